@@ -1,0 +1,13 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, unconvert]
+  settings:
+    misspell:
+      locale: ""
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+run:
+  allow-parallel-runners: true
