@@ -1,0 +1,161 @@
+// Package copies recognises concealed code where it turns up again: in another
+// file, further down its own file, or in something the user typed.
+//
+// It recognises the same text under other spacing, quotes and comment signs,
+// and not a paraphrase. Lines that any program might hold (imports, licence
+// headers, error checks, a function's header) are never evidence of a copy.
+//
+// The package is pure: it touches no disk and no network, and equal input gives
+// equal results. An Index holds unsalted hashes, which must stay in memory.
+package copies
+
+import (
+	"slices"
+
+	"cordon/zones/internal/text"
+)
+
+// A Source is text of which some lines are concealed.
+type Source struct {
+	Lines     []string    // a whole file, or a zone's text alone
+	Concealed []text.Span // for a closed file, all of it
+}
+
+// An Index recognises the concealed lines of its sources. It is immutable and
+// safe for concurrent use.
+type Index struct {
+	lines []sourceLine     // the non-blank lines of every source, in order
+	zones []zone           // in the order of lines
+	seen  map[uint64]entry // by line hash
+	words []sourceWord     // the words of every zone, with a zero before and after each zone
+}
+
+type sourceLine struct {
+	hash uint64
+	zone int32 // index in Index.zones, or visible
+	next int32 // the line before this one in its entry's list
+	role role
+}
+
+const visible = -1
+
+// A zone is a run of concealed lines.
+type zone struct {
+	source    int
+	lines     text.Span // in Index.lines
+	file      text.Span // the source's lines, in Index.lines
+	firstWord int       // in Index.words
+}
+
+// An entry lists where a line occurs.
+type entry struct {
+	last     int32 // head of the list, in Index.lines
+	count    uint8 // length of the list, at most maxSeeds
+	settings uint8 // how many different pairs of neighbours the listed lines have
+}
+
+// maxSeeds bounds the work for a line that occurs all over the sources. A copy
+// is then found from one of its rarer lines.
+const maxSeeds = 16
+
+// NewIndex indexes sources. It keeps no reference to them.
+func NewIndex(sources []Source) *Index {
+	x := &Index{words: []sourceWord{0}}
+	total := 0
+	for _, s := range sources {
+		total += len(s.Lines)
+	}
+	x.lines = make([]sourceLine, 0, total)
+	for i, s := range sources {
+		x.add(i, s)
+	}
+	x.seen = make(map[uint64]entry, len(x.lines)/2)
+	// Concealed lines go first, so that visible ones never crowd them out.
+	for _, concealed := range []bool{true, false} {
+		for i, l := range x.lines {
+			if (l.zone != visible) == concealed {
+				x.list(i)
+			}
+		}
+	}
+	return x
+}
+
+func (x *Index) add(source int, s Source) {
+	concealed := make([]bool, len(s.Lines))
+	starts := make([]bool, len(s.Lines))
+	for _, span := range s.Concealed {
+		first := max(span.Start, 0)
+		for i := first; i < min(span.End, len(s.Lines)); i++ {
+			concealed[i], starts[first] = true, true
+		}
+	}
+	roles := rolesOf(s.Lines)
+	firstLine, firstZone := len(x.lines), len(x.zones)
+	fresh := false
+	for i, line := range s.Lines {
+		fresh = fresh || starts[i]
+		l := sourceLine{hash: hashLine(line), zone: visible, role: roles[i]}
+		if l.hash == blank {
+			continue
+		}
+		if concealed[i] {
+			if fresh {
+				fresh = false
+				x.words = append(x.words, 0)
+				x.zones = append(x.zones, zone{source: source, lines: text.Span{Start: len(x.lines)}, firstWord: len(x.words)})
+			}
+			l.zone = int32(len(x.zones) - 1)
+			x.zones[l.zone].lines.End = len(x.lines) + 1
+			x.words = appendWords(x.words, line, l.role)
+		}
+		x.lines = append(x.lines, l)
+	}
+	x.words = append(x.words, 0)
+	if len(x.zones) == firstZone {
+		x.lines = x.lines[:firstLine]
+	}
+	for i := firstZone; i < len(x.zones); i++ {
+		x.zones[i].file = text.Span{Start: firstLine, End: len(x.lines)}
+	}
+}
+
+// list adds line i to the entry for its hash.
+func (x *Index) list(i int) {
+	l := &x.lines[i]
+	e := x.seen[l.hash]
+	if e.count == maxSeeds || l.role == punctuation {
+		return
+	}
+	known := false
+	for j := range x.occurrences(e) {
+		known = known || x.hashAt(j-1) == x.hashAt(i-1) && x.hashAt(j+1) == x.hashAt(i+1)
+	}
+	if !known {
+		e.settings++
+	}
+	l.next, e.last = e.last, int32(i)
+	e.count++
+	x.seen[l.hash] = e
+}
+
+func (x *Index) occurrences(e entry) func(func(int) bool) {
+	return func(yield func(int) bool) {
+		for n, i := e.count, e.last; n > 0 && yield(int(i)); n-- {
+			i = x.lines[i].next
+		}
+	}
+}
+
+func (x *Index) hashAt(i int) uint64 {
+	if i < 0 || i >= len(x.lines) {
+		return blank
+	}
+	return x.lines[i].hash
+}
+
+// fileOf returns the lines of the source that line i belongs to.
+func (x *Index) fileOf(i int) text.Span {
+	n, _ := slices.BinarySearchFunc(x.zones, i+1, func(z zone, end int) int { return z.file.End - end })
+	return x.zones[n].file
+}

@@ -1,0 +1,173 @@
+package copies
+
+// The weight that makes a copy of...
+const (
+	wholeZoneWeight = 3  // all of a zone
+	partWeight      = 7  // two or more of its lines
+	lineWeight      = 8  // one line with telling literals
+	longLineWeight  = 13 // one line without
+	contextWeight   = 4  // the visible lines around a zone
+)
+
+const (
+	// gapCost is the weight that each gap takes from the evidence.
+	gapCost = 2
+	// idiomSettings is the number of different places in the sources from which
+	// a line counts as a habit of the project.
+	idiomSettings = 4
+	// contextLines is how many lines on each side of a zone are its context.
+	contextLines = 8
+)
+
+// judge reports the parts of an alignment that copy a zone.
+func (s *search) judge(pairs []pair) {
+	for start, end := 0, 0; start < len(pairs); start = end {
+		id := s.lines[pairs[start].source].zone
+		for end < len(pairs) && s.lines[pairs[end].source].zone == id {
+			end++
+		}
+		if id != visible {
+			s.judgeZone(s.zones[id], pairs[:start], pairs[start:end], pairs[end:])
+		}
+	}
+}
+
+// judgeZone weighs the pairs inside z, given the pairs before and after them.
+func (s *search) judgeZone(z zone, before, inside, after []pair) {
+	first, last := inside[0], inside[len(inside)-1]
+	whole := first.source == z.lines.Start && last.source == z.lines.End-1 && 3*len(inside) >= 2*z.lines.Len()
+	body := s.weight(inside, content)
+	if whole && body > 0 && s.weight(inside, header)-gapCost*gaps(inside) >= wholeZoneWeight {
+		s.report(z, first.target, last.target)
+		return
+	}
+
+	// A frame is the source's own line, or the file's edge, on each side. In a
+	// source's own file, where the zone is blank, a frame has nothing in it.
+	top, bottom := -1, -1
+	if n := len(before) - 1; n >= 0 && before[n].source == z.lines.Start-1 {
+		top = before[n].target + 1
+	} else if z.lines.Start == z.file.Start && first.target <= first.source-z.file.Start {
+		top = 0
+	}
+	if len(after) > 0 && after[0].source == z.lines.End {
+		bottom = after[0].target - 1
+	} else if z.lines.End == z.file.End && len(s.target)-last.target <= z.file.End-last.source {
+		bottom = len(s.target) - 1
+	}
+	framed := top >= 0 && bottom >= 0 && (whole || body > 0)
+	sameFile := whole && len(before)+len(inside)+len(after) == len(s.target) && len(s.target) == z.file.Len()
+	context := s.weight(before[max(0, len(before)-contextLines):], header) + s.weight(after[:min(len(after), contextLines)], header)
+	switch {
+	case sameFile && s.hasContent(inside), framed && context >= contextWeight:
+		s.report(z, top, bottom)
+	case whole && body > 0 && context >= contextWeight:
+		s.report(z, first.target, last.target)
+	default:
+		if part := s.trim(inside); len(part) > 0 && s.telling(part) {
+			s.report(z, part[0].target, part[len(part)-1].target)
+		}
+	}
+}
+
+// weight is that of the lines whose role is at least as telling as upTo.
+func (s *search) weight(pairs []pair, upTo role) int {
+	const plenty = 1000
+	var t tally
+	for _, p := range pairs {
+		if s.lines[p.source].role <= upTo && t.total < plenty {
+			t.add(s.textOf(p))
+		}
+	}
+	return t.total
+}
+
+func (s *search) textOf(p pair) string { return s.text[s.target[p.target].number] }
+
+func (s *search) hasContent(pairs []pair) bool {
+	for _, p := range pairs {
+		if s.lines[p.source].role == content {
+			return true
+		}
+	}
+	return false
+}
+
+func adjacent(a, b pair) bool { return b == pair{a.target + 1, a.source + 1} }
+
+func gaps(pairs []pair) (n int) {
+	for i := 1; i < len(pairs); i++ {
+		if !adjacent(pairs[i-1], pairs[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// trim drops from both ends what agrees by chance: runs of common lines beyond
+// a gap, then the licence and imports.
+func (s *search) trim(pairs []pair) []pair {
+	from, to := len(pairs), 0
+	for start, end := 0, 1; start < len(pairs); start, end = end, end+1 {
+		for end < len(pairs) && adjacent(pairs[end-1], pairs[end]) {
+			end++
+		}
+		if s.weight(pairs[start:end], header) > 0 {
+			from, to = min(from, start), end
+		}
+	}
+	for i := from; i < to && s.lines[pairs[i].source].role >= boilerplate; i++ {
+		if s.lines[pairs[i].source].role == boilerplate {
+			from = i + 1
+			for from < to && s.lines[pairs[from].source].role == punctuation {
+				from++
+			}
+		}
+	}
+	return pairs[min(from, to):to]
+}
+
+// telling reports whether part of a zone is too particular to recur by chance.
+func (s *search) telling(pairs []pair) bool {
+	var all tally
+	lines, headed, best := 0, false, 0
+	for i, p := range pairs {
+		l := s.lines[p.source]
+		if i > 0 && !adjacent(pairs[i-1], p) {
+			all.total = max(0, all.total-gapCost)
+			best = all.total
+		}
+		if l.role == header && !headed && s.weight(pairs[i:i+1], header) > 0 {
+			headed = true
+			all.total += compoundName
+			lines++
+		}
+		if l.role != content {
+			continue
+		}
+		weight, literal := new(tally).add(s.textOf(p))
+		if s.seen[l.hash].settings >= idiomSettings && !hasRareWord(s.textOf(p)) {
+			continue
+		}
+		if weight >= longLineWeight || weight >= lineWeight && literal >= rareNumber {
+			return true
+		}
+		if all.add(s.textOf(p)); all.total > best {
+			best = all.total
+			lines++
+		}
+		if lines >= 2 && all.total >= partWeight {
+			return true
+		}
+	}
+	return false
+}
+
+func hasRareWord(line string) bool {
+	for w := range wordsOf(line) {
+		if weigh(line[w.start:w.end]) >= rareNumber {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,159 @@
+package copies
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A Quote is a part of typed text that repeats concealed text.
+type Quote struct {
+	Start, End int // bytes
+	Source     int // index in the slice given to NewIndex
+}
+
+// A sourceWord is a word's hash, with flags in its low bits. Zero is no word.
+type sourceWord uint32
+
+const (
+	startsLine sourceWord = 1 << iota
+	mute                  // in a header or in boilerplate, so no evidence
+	inString
+	flags = startsLine | mute | inString
+)
+
+func keyOf(w string) sourceWord {
+	return max(sourceWord(hashWord(w)*hashPrime>>24)&^flags, flags+1)
+}
+
+func appendWords(words []sourceWord, line string, r role) []sourceWord {
+	flag := startsLine
+	for w := range wordsOf(line) {
+		if w.quoted > 0 {
+			flag |= inString
+		}
+		// A default value is not part of the signature.
+		if r == boilerplate || r == header && w.quoted == 0 && !isDigit(line[w.start]) {
+			flag |= mute
+		}
+		words = append(words, keyOf(line[w.start:w.end])|flag)
+		flag = 0
+	}
+	return words
+}
+
+// The weight that makes a quote of...
+const (
+	typedLineWeight = 3 // a whole line
+	typedPartWeight = 5 // any words in a row
+)
+
+type typedWord struct {
+	word
+	key    sourceWord
+	weight int
+	quoted bool
+}
+
+// FindTyped returns the places where text that the user typed repeats a
+// concealed line or a telling part of one, sorted and not overlapping. It
+// compares words alone, so punctuation, line breaks and ASCII letter case do not
+// matter. It is more eager than Find, but a name alone is never a quote.
+func (x *Index) FindTyped(typed string) []Quote {
+	if len(x.zones) == 0 {
+		return nil
+	}
+	var words []typedWord
+	places := map[sourceWord][]int{}
+	for w := range wordsOf(typed) {
+		s := typed[w.start:w.end]
+		t := typedWord{word: w, key: keyOf(s), weight: weigh(s)}
+		if t.weight > 0 {
+			places[t.key] = append(places[t.key], len(words))
+		}
+		words = append(words, t)
+	}
+	var quotes []Quote
+	for at, w := range x.words {
+		if w&mute != 0 {
+			continue
+		}
+		for _, i := range places[w&^flags] {
+			if words[i].quoted {
+				continue
+			}
+			from, to := i, i+1
+			for from > 0 && words[from-1].key == x.words[at+from-i-1]&^flags {
+				from--
+			}
+			for to < len(words) && words[to].key == x.words[at+to-i]&^flags {
+				to++
+			}
+			if run := words[from:to]; isQuote(run, x.words[at+from-i:]) {
+				for j := range run {
+					run[j].quoted = true
+				}
+				quotes = append(quotes, Quote{run[0].start, run[len(run)-1].end, x.sourceOfWord(at)})
+			}
+		}
+	}
+	return mergeQuotes(typed, quotes)
+}
+
+// isQuote weighs typed words that equal the first words of source.
+func isQuote(run []typedWord, source []sourceWord) bool {
+	const longRun = 16
+	if len(run) >= longRun {
+		return true
+	}
+	weight, literal := 0, false
+	lineStart, wholeLine := -1, false
+	for i, w := range run {
+		if source[i]&startsLine != 0 {
+			lineStart = i
+		}
+		endsLine := source[i+1] == 0 || source[i+1]&startsLine != 0
+		wholeLine = wholeLine || endsLine && lineStart >= 0 && i > lineStart
+		if source[i]&mute != 0 || slices.ContainsFunc(run[:i], func(o typedWord) bool { return o.key == w.key }) {
+			continue
+		}
+		weight += w.weight
+		literal = literal || w.weight >= longNumber
+		if source[i]&inString != 0 && w.weight > 0 {
+			weight += (w.end - w.start) / 6
+			literal = true
+		}
+	}
+	// Two names side by side, as in `orders.total_price`, only refer to code.
+	return wholeLine && weight >= typedLineWeight || weight >= typedPartWeight && (literal || len(run) > 2)
+}
+
+func (x *Index) sourceOfWord(at int) int {
+	n, _ := slices.BinarySearchFunc(x.zones, at+1, func(z zone, next int) int { return z.firstWord - next })
+	return x.zones[n-1].source
+}
+
+// mergeQuotes joins quotes that overlap, after giving each the brackets and
+// quotation marks that it opened.
+func mergeQuotes(typed string, quotes []Quote) []Quote {
+	slices.SortFunc(quotes, func(a, b Quote) int { return cmp.Or(a.Start-b.Start, b.End-a.End, a.Source-b.Source) })
+	var merged []Quote
+	for _, q := range quotes {
+		for q.End < len(typed) && closes(typed[q.Start:q.End], typed[q.End]) {
+			q.End++
+		}
+		if n := len(merged) - 1; n >= 0 && q.Start < merged[n].End {
+			merged[n].End = max(merged[n].End, q.End)
+		} else {
+			merged = append(merged, q)
+		}
+	}
+	return merged
+}
+
+func closes(s string, c byte) bool {
+	if i := strings.IndexByte(")]}", c); i >= 0 {
+		return strings.Count(s, "([{"[i:i+1]) > strings.Count(s, string(c))
+	}
+	return (c == '"' || c == '\'') && strings.Count(s, string(c))%2 == 1
+}
