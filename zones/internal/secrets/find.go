@@ -1,0 +1,58 @@
+// Package secrets finds secrets in text and masks them, and the user's listed
+// words, by value.
+//
+// Masking replaces a value by a token and changes nothing else, so putting the
+// values back gives the exact text. It leaves alone what it could not replace
+// without breaking the code, such as a bare number in JSON.
+//
+// The package is pure: it touches no disk and no network, and neither the
+// project nor the environment can configure it or exempt a line.
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// Find returns the distinct secret values in a file, sorted. Each lies within
+// one line, as it is written there, without quotes or a name; a private key gives
+// one value for each line of its body. Blank lines count for nothing.
+//
+// The result depends on path, which tells code from configuration. Text that is
+// no file, such as a chat message, has the path "".
+func Find(path string, lines []string) []string {
+	kind := kindOf(path)
+	values := slices.Concat(vendorTokens(lines), privateKeys(lines))
+	if kind == yamlFile {
+		values = append(values, kubernetesSecrets(lines)...)
+	}
+	var expressions []string
+	for _, line := range lines {
+		for _, c := range credentials(line) {
+			switch value := c.of(line); {
+			case c.bare && kind == codeFile:
+				expressions = append(expressions, value)
+			case c.label.accepts(value) && (kind != translationFile || !isPlainText(value)):
+				values = append(values, value)
+			}
+		}
+	}
+	// Masker.Line does not know the language, and would mask a variable or a
+	// number that is spelt like a weak password of the same file. It shows anyway.
+	slices.Sort(expressions)
+	values = slices.DeleteFunc(values, func(v string) bool {
+		_, shown := slices.BinarySearch(expressions, v)
+		return shown && !isStrong(v) || tokenPattern().MatchString(v)
+	})
+	slices.Sort(values)
+	values = slices.Compact(values)
+	for i, v := range values {
+		values[i] = strings.Clone(v) // a cached value must not keep its file in memory
+	}
+	return values
+}
+
+// A place is a run of bytes in a line.
+type place struct{ start, end int }
+
+func (p place) of(line string) string { return line[p.start:p.end] }

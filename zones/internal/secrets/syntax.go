@@ -1,0 +1,61 @@
+package secrets
+
+import (
+	"sort"
+	"strings"
+)
+
+// A lineSyntax is what one line shows of its strings and comments, in any language.
+type lineSyntax struct {
+	strings []place // their contents, in order
+	comment int     // where a comment starts, or the line's length
+}
+
+func syntaxOf(line string) *lineSyntax {
+	s := &lineSyntax{comment: len(line)}
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\'' && isApostrophe(line, i):
+		case isQuote(c):
+			if end := closingQuote(line, i); end > 0 {
+				s.strings = append(s.strings, place{i + 1, end})
+				i = end
+			}
+		case (c == '#' || strings.HasPrefix(line[i:], "//")) && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t'):
+			s.comment = min(s.comment, i)
+		}
+	}
+	return s
+}
+
+// isApostrophe tells the mark in "user's" and &'a from that in b'bytes'.
+func isApostrophe(line string, i int) bool {
+	return i >= 1 && (line[i-1] == '&' || isLetter(line[i-1]) && (i >= 2 && isLetter(line[i-2]) || !strings.Contains("bfru", line[i-1:i])))
+}
+
+// stringAt returns the string that holds byte i.
+func (s *lineSyntax) stringAt(i int) (place, bool) {
+	n := sort.Search(len(s.strings), func(n int) bool { return s.strings[n].end > i })
+	if n < len(s.strings) && s.strings[n].start <= i {
+		return s.strings[n], true
+	}
+	return place{}, false
+}
+
+// closingQuote returns where the string that opens at line[open] ends, or -1.
+func closingQuote(line string, open int) int {
+	for i := open + 1; i < len(line); i++ {
+		switch line[i] {
+		case line[open]:
+			return i
+		case '\\':
+			i++
+		}
+	}
+	return -1
+}
+
+// escaped reports whether a backslash applies to line[i].
+func escaped(line string, i int) bool {
+	return (i-len(strings.TrimRight(line[:i], `\`)))%2 == 1
+}

@@ -1,0 +1,86 @@
+package secrets
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// minRandom is the length from which a value can be told to be random.
+const minRandom = 12
+
+// isRandom reports whether some stretch of s switches between digits, capitals
+// and small letters more often than names do.
+func isRandom(s string) bool {
+	const window, enough = 16, 4
+	var recent uint32 // a bit for each of the last characters: did it switch?
+	count := 0
+	for i := 1; i < len(s); i++ {
+		a, b := s[i-1], s[i]
+		// The capital of a camel-case word is no switch.
+		camel := i+2 < len(s) && isLower(s[i+1]) && isLower(s[i+2])
+		recent <<= 1
+		if isDigit(a) && isLetter(b) || isLetter(a) && isDigit(b) || isLower(a) && isUpper(b) && !camel {
+			recent |= 1
+			count++
+		}
+		if count -= int(recent >> window & 1); count >= enough {
+			return true
+		}
+	}
+	return longestRun(s) >= 20
+}
+
+// longestRun is the length of the longest run of letters and digits in s that
+// has a digit, or letters of one case only.
+func longestRun(s string) (longest int) {
+	n, digit, upper, lower := 0, false, false, false
+	for i := 0; i <= len(s); i++ {
+		if i < len(s) && isAlnum(s[i]) {
+			n, digit, upper, lower = n+1, digit || isDigit(s[i]), upper || isUpper(s[i]), lower || isLower(s[i])
+			continue
+		}
+		if digit || upper != lower || n >= 32 {
+			longest = max(longest, n)
+		}
+		n, digit, upper, lower = 0, false, false, false
+	}
+	return longest
+}
+
+// isStrong reports whether a value cannot occur by chance, so that it is masked
+// wherever it stands. A number never is: code may need it as a number.
+func isStrong(v string) bool {
+	if len(v) < minRandom || strings.Trim(v, "0123456789.-+eE") == "" {
+		return false
+	}
+	return isRandom(v) || len(v) >= 32 || len(v) >= 16 && isMixed(v)
+}
+
+// isMixed reports whether v has both a digit and a letter.
+func isMixed(v string) bool {
+	return strings.ContainsAny(v, "0123456789") && strings.ToLower(v) != strings.ToUpper(v)
+}
+
+func isPlainText(v string) bool { return !strings.ContainsAny(v, "0123456789") }
+
+// placeholder matches what stands where a secret would, and is none.
+var placeholder = lazy(`(?i)\$\{|\$\(|\{\{|#\{|<%|\\\(|\{[\w.\[\]]*\}|%\(|%[sqvd]\b|\.\.\.|…` + // filled in later, or cut short
+	`|^\$\w+$|^%\w+%$|^@\w+@$|^<.*>$|^\[.*\]$|^__\w+__$` +
+	`|^(?:\./|\.\./|~/|/[a-z]+/)|^[a-z][a-z0-9+]*://` + // where it is kept
+	`|^(?:your|insert|enter|replace)[ _-]|[_-]here$|^[x*•#._\- ]+$` +
+	`|^(?:true|false|null|none|nil|undefined|yes|off|string|text|bool|boolean|bytes|required|optional|hidden` +
+	`|redacted|masked|todo|empty|unset|inherit|include|omit|same-origin|read|write)$`)
+
+// lazy compiles a pattern on first use, to keep it out of start-up.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isLetter(c byte) bool { return isUpper(c) || isLower(c) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }

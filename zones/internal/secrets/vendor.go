@@ -1,0 +1,85 @@
+package secrets
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/betterleaks/betterleaks/config"
+	"github.com/betterleaks/betterleaks/detect"
+	"github.com/betterleaks/betterleaks/logging"
+)
+
+// detector is betterleaks with its built-in rules. It is built on first use.
+var detector = sync.OnceValue(func() *detect.Detector {
+	logging.Logger = logging.Logger.Output(io.Discard)
+	cfg, err := config.Default()
+	if err != nil {
+		panic(fmt.Sprintf("secrets: the rules built into betterleaks do not load: %v", err))
+	}
+	for id, rule := range cfg.Rules {
+		// Validation sends a secret to its vendor to see whether it works.
+		rule.ValidateExpr = ""
+		// Half of a pair of keys is a secret too, where its shape alone is sure.
+		if rule.Confidence == "high" {
+			rule.Components = nil
+		}
+		// This package has rules for these that return the value alone.
+		if slices.Contains([]string{"generic-password", "generic-credential-uri", "private-key", "curl-auth-user"}, id) {
+			rule.SkipReport = true
+		}
+		cfg.Rules[id] = rule
+	}
+	d := detect.NewDetectorContext(context.Background(), cfg, detect.ValidationOptions{})
+	d.IgnoreGitleaksAllow = true
+	return d
+})
+
+// vendorTokens returns what betterleaks finds. That is slow, so it sees only
+// the lines with something random on them, each after the line that may name it.
+func vendorTokens(lines []string) []string {
+	var values []string
+	var batch strings.Builder
+	scan := func() {
+		for _, f := range detector().DetectString(batch.String()) {
+			if v := strings.Trim(f.Secret, "\"'` \t\r\n\\"); len(v) >= minRandom && !strings.ContainsAny(v, "\"'`\n") {
+				values = append(values, v)
+			}
+		}
+		batch.Reset()
+	}
+	previous := ""
+	for _, line := range lines {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		if !mayHoldToken(line) {
+			previous = line
+			continue
+		}
+		batch.WriteString(previous + "\n" + line + "\n")
+		previous = ""
+	}
+	if batch.Len() > 0 {
+		scan()
+	}
+	return values
+}
+
+// mayHoldToken reports whether line has a run of characters that looks random.
+func mayHoldToken(line string) bool {
+	start := 0
+	for i := 0; i <= len(line); i++ {
+		if i < len(line) && (isBase64(line[i]) || line[i] == '_' || line[i] == '-' || line[i] == '.') {
+			continue
+		}
+		if i-start >= minRandom && isRandom(line[start:i]) {
+			return true
+		}
+		start = i + 1
+	}
+	return false
+}
