@@ -1,0 +1,151 @@
+// Package config reads and writes the user's own settings: one TOML file and
+// the CORDON_* variables. It never looks inside a project, so a cloned
+// repository cannot choose an endpoint, a key or the word list. No error from
+// this package contains a key.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// version is the newest file format that this package understands.
+const version = 1
+
+// Config is the user's settings, with the environment applied.
+type Config struct {
+	Words  []string `toml:"words"`
+	Author Model    `toml:"author"`
+}
+
+// Path returns where the configuration file is or would be, or "" if the
+// environment names neither a configuration folder nor a home.
+func Path() string {
+	dir := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(dir) {
+		// A relative path could point into a project.
+		home, err := os.UserHomeDir()
+		if err != nil || !filepath.IsAbs(home) {
+			return ""
+		}
+		dir = filepath.Join(home, ".config")
+	}
+	return filepath.Join(dir, "cordon", "config.toml")
+}
+
+// Load reads the file, if there is one, and applies the CORDON_* variables.
+// A missing or incomplete model is no error here: [Model.Check] reports that.
+func Load() (Config, error) {
+	path := Path()
+	text, err := read(path)
+	if err != nil {
+		return Config{}, err
+	}
+	var file struct {
+		Version int `toml:"version"`
+		Config
+	}
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
+		return Config{}, explain(path, err)
+	}
+	file.Author = file.Author.tidy().withEnvironment()
+	return file.Config, nil
+}
+
+// read returns the file as UTF-8, having checked its syntax and version.
+// A missing file is empty.
+func read(path string) ([]byte, error) {
+	raw, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w; make it a file that you can read", err)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; save the file as UTF-8", path, err)
+	}
+	var head struct {
+		Version int `toml:"version"`
+	}
+	if err := toml.Unmarshal(text, &head); err != nil {
+		return nil, explain(path, err)
+	}
+	if head.Version > version {
+		return nil, fmt.Errorf("%s is version %d, and this Cordon reads version %d; upgrade Cordon", path, head.Version, version)
+	}
+	return text, nil
+}
+
+// forms shows each key as it should be written.
+var forms = map[string]string{
+	"version":            `version = 1`,
+	"words":              `words = ["one", "two"]`,
+	"author":             `[author]`,
+	"author.provider":    `provider = "openai"`,
+	"author.base_url":    `base_url = "http://127.0.0.1:8080/v1"`,
+	"author.model":       `model = "NAME"`,
+	"author.api_key":     `api_key = "KEY"`,
+	"author.api_key_env": `api_key_env = "VARIABLE"`,
+	"author.max_tokens":  `max_tokens = 8192`,
+}
+
+// explain names the file, the line and the remedy. It does not quote the
+// line, which may hold a key.
+func explain(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return fmt.Errorf("%s:%d: unknown key %q; correct or remove it (version and words go at the top; "+
+			"provider, base_url, model, api_key, api_key_env and max_tokens go under [author])",
+			path, line, strings.Join(first.Key(), "."))
+	}
+	bad, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w; correct the file", path, err)
+	}
+	line, _ := bad.Position()
+	key := strings.Join(bad.Key(), ".")
+	if form := forms[key]; form != "" {
+		return fmt.Errorf("%s:%d: %s is repeated or has the wrong type; write it once, as in %s", path, line, key, form)
+	}
+	return fmt.Errorf(`%s:%d: %s; correct the line (the file is TOML in UTF-8, with text in quotes: model = "NAME")`,
+		path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+}
+
+// withEnvironment applies api_key_env and the CORDON_* variables.
+func (m Model) withEnvironment() Model {
+	if m.APIKeyEnv != "" {
+		m.APIKey = cmp.Or(strings.TrimSpace(os.Getenv(m.APIKeyEnv)), m.APIKey)
+	}
+	env := Model{
+		Provider: os.Getenv("CORDON_PROVIDER"),
+		BaseURL:  os.Getenv("CORDON_BASE_URL"),
+		Name:     os.Getenv("CORDON_MODEL"),
+		APIKey:   os.Getenv("CORDON_API_KEY"),
+	}.tidy()
+
+	out := m
+	out.Provider = cmp.Or(env.Provider, m.Provider, OpenAI)
+	if m.Provider != "" && m.Provider != out.Provider {
+		out.BaseURL = "" // it was the other provider's
+	}
+	out.BaseURL = cmp.Or(env.BaseURL, out.BaseURL)
+	out.Name = cmp.Or(env.Name, m.Name)
+	// The file's key belongs to the file's server.
+	if env.APIKey != "" || out.origin() != m.origin() {
+		out.APIKey, out.APIKeyEnv = env.APIKey, ""
+	}
+	return out
+}

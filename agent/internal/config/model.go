@@ -1,0 +1,92 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// The providers. Each names a wire format, which any server may speak.
+const (
+	OpenAI    = "openai"
+	Anthropic = "anthropic"
+)
+
+// Model says which model to ask, and where.
+type Model struct {
+	Provider  string `toml:"provider"` // OpenAI if empty
+	BaseURL   string `toml:"base_url"` // the provider's own service if empty
+	Name      string `toml:"model"`
+	APIKey    string `toml:"api_key"`
+	APIKeyEnv string `toml:"api_key_env"` // the variable from which Load fills APIKey
+	MaxTokens int    `toml:"max_tokens"`  // the longest reply; 0 for the default
+}
+
+// Endpoint returns BaseURL, or the provider's own service if that is empty.
+func (m Model) Endpoint() string {
+	if m.Provider == Anthropic {
+		return cmp.Or(m.BaseURL, "https://api.anthropic.com")
+	}
+	return cmp.Or(m.BaseURL, "https://api.openai.com/v1")
+}
+
+// Check returns nil if requests can be made with m, and else says what to set.
+func (m Model) Check() error {
+	if m.Name == "" {
+		return errors.New("no model is configured; run `cordon init`, or set CORDON_MODEL with CORDON_API_KEY " +
+			"(and CORDON_PROVIDER=anthropic for Anthropic) or with CORDON_BASE_URL for a server of your own")
+	}
+	if m.Provider != "" && m.Provider != OpenAI && m.Provider != Anthropic {
+		return fmt.Errorf(`unknown provider %q; set %s to "anthropic", or to "openai" for any OpenAI-compatible server`,
+			m.Provider, setting("provider"))
+	}
+	// The URL is not quoted: it may hold a password.
+	u, err := url.Parse(m.Endpoint())
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return fmt.Errorf("the model's base URL is not an http:// or https:// address; set %s to one like http://127.0.0.1:8080/v1",
+			setting("base_url"))
+	}
+	if u.User != nil {
+		return fmt.Errorf("the model's base URL holds a user name or password; remove it, and put the key in %s", setting("api_key"))
+	}
+	if m.MaxTokens < 0 {
+		return fmt.Errorf("max_tokens is %d; make it positive or remove it from %s", m.MaxTokens, Path())
+	}
+	if strings.ContainsFunc(m.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return fmt.Errorf("the API key holds a line break or a character outside ASCII; copy it again into %s", setting("api_key"))
+	}
+	if m.APIKey == "" && m.APIKeyEnv != "" {
+		// Nor is the variable named: people put the key itself there.
+		return fmt.Errorf("the variable that api_key_env names in %s is empty; export it, or set CORDON_API_KEY", Path())
+	}
+	if m.APIKey == "" && m.origin() == (Model{Provider: m.Provider}).origin() {
+		return fmt.Errorf("%s needs an API key; run `cordon init` or set CORDON_API_KEY, or set CORDON_BASE_URL for a server of your own", u.Host)
+	}
+	return nil
+}
+
+// setting names both places where a key of [author] can be set.
+func setting(key string) string {
+	return fmt.Sprintf("CORDON_%s (or %s in %s)", strings.ToUpper(key), key, Path())
+}
+
+// origin identifies the server that m's key is sent to.
+func (m Model) origin() string {
+	u, err := url.Parse(m.Endpoint())
+	if err != nil {
+		return m.Endpoint()
+	}
+	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	return u.Scheme + " " + strings.ToLower(u.Hostname()) + " " + port
+}
+
+// tidy removes the spaces and capitals that come with typing and pasting.
+func (m Model) tidy() Model {
+	for _, s := range []*string{&m.Provider, &m.BaseURL, &m.Name, &m.APIKey, &m.APIKeyEnv} {
+		*s = strings.TrimSpace(*s)
+	}
+	m.Provider = strings.ToLower(m.Provider)
+	return m
+}

@@ -1,0 +1,177 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"cordon/agent/internal/config"
+	"cordon/agent/internal/outbound"
+)
+
+// ErrContextOverflow means that the conversation no longer fits the model.
+var ErrContextOverflow = errors.New("the conversation is too long for the model's context")
+
+// Servers agree on no code for these, so their words are matched.
+var (
+	overflowWords = regexp.MustCompile(`(?i)context[ _](length|size|window|limit)|(prompt|input) is too long|` +
+		`input token count.*exceeds|maximum prompt length|maximum model length|request_too_large`)
+	creditWords    = regexp.MustCompile(`(?i)insufficient[ _](quota|balance|credits)|credit balance`)
+	permanentWords = regexp.MustCompile(`(?i)invalid_request|authentication|permission|not_found|billing|BadRequest|"code": ?"?40[0-4]\b`)
+	noToolsWords   = regexp.MustCompile(`(?i)--jinja|--enable-auto-tool-choice|not support tool`)
+)
+
+// A complaint is an error in a server's own words, which are untrusted.
+type complaint struct{ message, raw string }
+
+func (complaint) Error() string { return "the server reported an error" }
+
+// A refusal is a reply that the model declined or a filter stopped.
+type refusal struct{ reason string }
+
+func (refusal) Error() string { return "the model or its provider's content filter declined to answer" }
+
+// parseComplaint finds the message in the shapes that servers give errors.
+func parseComplaint(body []byte) complaint {
+	var value any
+	_ = json.Unmarshal(body, &value) // what is not JSON is its own message
+	for {
+		switch v := value.(type) {
+		case string:
+			return complaint{v, string(body)}
+		case []any:
+			if len(v) > 0 {
+				value = v[0]
+				continue
+			}
+		case map[string]any:
+			value = nil
+			for _, key := range []string{"detail", "message", "error"} {
+				if v[key] != nil {
+					value = v[key]
+				}
+			}
+			continue
+		}
+		return complaint{string(body), string(body)}
+	}
+}
+
+func overflowed(e *outbound.StatusError) bool {
+	return e.Code == 413 || e.Code != 429 && overflowWords.Match(e.Body)
+}
+
+// hopeless picks out the 429 and 5xx answers that waiting does not cure.
+func hopeless(e *outbound.StatusError) bool {
+	return overflowed(e) || creditWords.Match(e.Body) || noToolsWords.Match(e.Body)
+}
+
+// explainStatus adds the server's words and a remedy to err, which holds e.
+func (c *Client) explainStatus(err error, e *outbound.StatusError) error {
+	said := parseComplaint(e.Body)
+	if overflowed(e) {
+		return c.overflow(said)
+	}
+	return fmt.Errorf("%w%s; %s", err, c.quote(said.message), c.remedy(e.Code, said.raw))
+}
+
+// explainReply turns a decoder's error into the user's, marked for a retry if
+// one may help.
+func (c *Client) explainReply(err error) error {
+	if said, ok := errors.AsType[complaint](err); ok {
+		switch {
+		case overflowWords.MatchString(said.raw):
+			return c.overflow(said)
+		case creditWords.MatchString(said.raw), permanentWords.MatchString(said.raw):
+			return fmt.Errorf("%v%s; %s", said, c.quote(said.message), c.remedy(400, said.raw))
+		}
+		return outbound.Transient(fmt.Errorf("%w: %v%s", errCut, said, c.quote(said.message)))
+	}
+	if r, ok := errors.AsType[refusal](err); ok {
+		return fmt.Errorf("%v%s; reword the task, or use another model", r, c.quote(r.reason))
+	}
+	switch {
+	case errors.Is(err, errNotAModel):
+		return fmt.Errorf("%w; %s", err, c.checkAddress())
+	case errors.Is(err, errCut):
+		return outbound.Transient(err)
+	}
+	return err
+}
+
+// explainGivingUp adds a remedy to the last of several broken replies.
+func (c *Client) explainGivingUp(err error) error {
+	if errors.Is(err, errCut) {
+		return fmt.Errorf("%w; check the connection and the server, and try again", err)
+	}
+	return err
+}
+
+func (c *Client) overflow(said complaint) error {
+	return fmt.Errorf("%w%s; start again with a smaller task, or give the model a larger context", ErrContextOverflow, c.quote(said.message))
+}
+
+func (c *Client) remedy(code int, said string) string {
+	switch {
+	case code == 402, creditWords.MatchString(said):
+		return "add credit to the account, or use another model"
+	case noToolsWords.MatchString(said):
+		return "Cordon needs tool calls: turn them on in the server, or use a model that has them"
+	case code/100 == 3:
+		return "Cordon follows no redirects: set CORDON_BASE_URL or base_url to the final address"
+	case code == 401 && c.model.APIKey == "":
+		return "no key was sent: set CORDON_API_KEY, or run `cordon init`"
+	case code == 401, code == 403:
+		return fmt.Sprintf("check that the key is valid and may use %q: set CORDON_API_KEY, or run `cordon init`", c.model.Name)
+	case code == 404, code == 405:
+		return fmt.Sprintf("check the model's name, %q (CORDON_MODEL), and %s", c.model.Name, c.checkAddress())
+	case code == 429:
+		return "wait for the rate limit to pass, then try again"
+	case code == 408, code >= 500:
+		return "the server is in trouble: try again later"
+	case strings.Contains(said, "max_tokens"), strings.Contains(said, "max_completion_tokens"):
+		return "set max_tokens in " + config.Path() + " to a number that this model allows"
+	}
+	return "check the model's settings with `cordon init`; `cordon log` can show the request"
+}
+
+func (c *Client) checkAddress() string {
+	if c.model.Provider == config.Anthropic {
+		return "check that CORDON_BASE_URL or base_url is a server of Anthropic's Messages API"
+	}
+	return "check that CORDON_BASE_URL or base_url is an OpenAI-compatible API, which usually ends in /v1"
+}
+
+// quote makes a server's words fit to follow a message: one short line, with
+// no key and nothing that a terminal would act on.
+func (c *Client) quote(said string) string {
+	said = strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, said)
+	if key := c.model.APIKey; len(key) > 3 { // anything shorter is a placeholder, and part of many words
+		said = strings.NewReplacer(key, "[key]", strings.ReplaceAll(key, "/", `\/`), "[key]").Replace(said)
+	}
+	runes := []rune(strings.Join(strings.Fields(said), " "))
+	if len(runes) > 400 {
+		runes = append(runes[:400], '…')
+	}
+	if len(runes) == 0 {
+		return ""
+	}
+	return ` ("` + string(runes) + `")`
+}
+
+// malformed is the error for data that does not decode. Broken JSON is the
+// mark of a cut; sound JSON of another shape comes from another kind of server.
+func malformed(err error) error {
+	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
+		return errCut
+	}
+	return errNotAModel
+}

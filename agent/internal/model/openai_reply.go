@@ -1,0 +1,229 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+type openAIDecoder struct {
+	text func(string)
+
+	content, refusal            strings.Builder
+	reasoningContent, reasoning strings.Builder
+	hasReasoningContent         bool
+	details                     []map[string]any
+	calls                       []*growingCall
+
+	finish        string
+	done          bool // the stream said [DONE]
+	input, output int
+}
+
+type growingCall struct {
+	Call
+	index *int
+}
+
+// A chatDelta is a piece of a message, or all of one.
+type chatDelta struct {
+	Content   chatContent `json:"content"`
+	Refusal   string      `json:"refusal"`
+	ToolCalls []callDelta `json:"tool_calls"`
+	reasoning
+}
+
+type callDelta struct {
+	Index    *int   `json:"index"`
+	ID       string `json:"id"`
+	Function struct {
+		Name      string        `json:"name"`
+		Arguments chatArguments `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content"`
+}
+
+// chatContent is a string, or a list of parts whose text counts.
+type chatContent string
+
+func (c *chatContent) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += chatContent(part.Text)
+		}
+	}
+	return nil
+}
+
+// chatArguments is JSON in a string or, from some servers, the JSON itself.
+type chatArguments string
+
+func (a *chatArguments) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(a)) != nil {
+		*a = chatArguments(data)
+	}
+	return nil
+}
+
+func (*openAI) decoder(text func(string)) decoder { return &openAIDecoder{text: text} }
+
+func (d *openAIDecoder) event(data []byte) (last bool, err error) {
+	if string(data) == "[DONE]" {
+		d.done = true
+		return true, nil
+	}
+	return false, d.chunk(data, false)
+}
+
+func (d *openAIDecoder) whole(data []byte) error { return d.chunk(data, true) }
+
+func (d *openAIDecoder) chunk(data []byte, whole bool) error {
+	var c struct {
+		Object  string `json:"object"`
+		Type    string `json:"type"`
+		Error   any    `json:"error"`
+		Choices []struct {
+			Delta   *chatDelta `json:"delta"`
+			Message *chatDelta `json:"message"`
+			Finish  string     `json:"finish_reason"`
+		} `json:"choices"`
+		Usage struct {
+			Input  int `json:"prompt_tokens"`
+			Output int `json:"completion_tokens"`
+		} `json:"usage"`
+	}
+	switch err := json.Unmarshal(data, &c); {
+	case err != nil:
+		return malformed(err)
+	case c.Error != nil, c.Object == "error":
+		return parseComplaint(data)
+	case whole && len(c.Choices) == 0, c.Type == "message_start":
+		return errNotAModel
+	}
+	d.input, d.output = cmp.Or(c.Usage.Input, d.input), cmp.Or(c.Usage.Output, d.output)
+	if len(c.Choices) == 0 {
+		return nil
+	}
+	choice := c.Choices[0]
+	d.finish = cmp.Or(choice.Finish, d.finish)
+	if whole {
+		d.finish = cmp.Or(d.finish, "stop")
+	}
+	if choice.Message != nil && (whole || choice.Delta == nil) {
+		for i := range choice.Message.ToolCalls {
+			choice.Message.ToolCalls[i].Index = &i
+		}
+		d.add(choice.Message)
+	} else if choice.Delta != nil {
+		d.add(choice.Delta)
+	}
+	return nil
+}
+
+func (d *openAIDecoder) add(delta *chatDelta) {
+	d.content.WriteString(string(delta.Content))
+	d.text(string(delta.Content))
+	d.refusal.WriteString(delta.Refusal)
+	d.reasoning.WriteString(delta.Reasoning)
+	if delta.ReasoningContent != nil {
+		d.hasReasoningContent = true
+		d.reasoningContent.WriteString(*delta.ReasoningContent)
+	}
+	for _, detail := range delta.ReasoningDetails {
+		d.addDetail(detail)
+	}
+	for _, piece := range delta.ToolCalls {
+		call := d.callFor(piece)
+		call.ID, call.Name = cmp.Or(call.ID, piece.ID), cmp.Or(call.Name, piece.Function.Name)
+		call.Arguments = append(call.Arguments, piece.Function.Arguments...)
+		if len(piece.Extra) > 0 && string(piece.Extra) != "null" {
+			call.extra = piece.Extra
+		}
+	}
+}
+
+// callFor returns the call that piece continues, or a new one. The index
+// should tell, but some servers omit it or give every call the same one.
+func (d *openAIDecoder) callFor(piece callDelta) *growingCall {
+	name := piece.Function.Name
+	for _, call := range slices.Backward(d.calls) {
+		if piece.Index != nil && call.index != nil && *piece.Index != *call.index ||
+			piece.Index == nil && piece.ID != "" && call.ID != "" && piece.ID != call.ID {
+			continue
+		}
+		another := name != "" && call.Name != "" && (name != call.Name ||
+			piece.ID != "" && piece.ID != call.ID ||
+			call.ID == "" && json.Valid(call.Arguments))
+		if another {
+			break
+		}
+		return call
+	}
+	d.calls = append(d.calls, &growingCall{index: piece.Index})
+	return d.calls[len(d.calls)-1]
+}
+
+// addDetail joins the pieces of one item of reasoning_details, because its
+// signature covers the whole text.
+func (d *openAIDecoder) addDetail(piece map[string]any) {
+	kind, _ := piece["type"].(string)
+	field := map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}[kind]
+	if n := len(d.details); n > 0 && field != "" {
+		last := d.details[n-1]
+		lastIndex, _ := last["index"].(float64)
+		index, _ := piece["index"].(float64)
+		if last["type"] == kind && lastIndex == index {
+			before, _ := last[field].(string)
+			more, _ := piece[field].(string)
+			maps.DeleteFunc(piece, func(_ string, v any) bool { return v == nil || v == "" })
+			maps.Copy(last, piece)
+			last[field] = before + more
+			return
+		}
+	}
+	d.details = append(d.details, piece)
+}
+
+func (d *openAIDecoder) reply() (Reply, error) {
+	r := Reply{InputTokens: d.input, OutputTokens: d.output}
+	switch d.finish {
+	case "":
+		if !d.done {
+			return r, errCut
+		}
+	case "error", "abort", "insufficient_system_resource":
+		return r, errCut
+	case "content_filter":
+		return r, refusal{d.refusal.String()}
+	case "length", "model_length":
+		r.Truncated = true
+	}
+	if d.refusal.Len() > 0 {
+		return r, refusal{d.refusal.String()}
+	}
+
+	m := &r.Message
+	m.Text = d.content.String()
+	m.reasoning = reasoning{Reasoning: d.reasoning.String(), ReasoningDetails: d.details}
+	if d.hasReasoningContent {
+		m.reasoning.ReasoningContent = new(d.reasoningContent.String())
+	}
+	for i, call := range d.calls {
+		valid := json.Valid(call.Arguments)
+		if d.finish == "" && !valid {
+			return r, errCut // a gateway ends a broken stream with [DONE] too
+		}
+		// Valid JSON does not prove the last call whole: some servers close
+		// the brackets of one that was cut.
+		if !r.Truncated || valid && i < len(d.calls)-1 {
+			m.Calls = append(m.Calls, call.Call)
+		}
+	}
+	return r, nil
+}

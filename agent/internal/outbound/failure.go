@@ -1,0 +1,127 @@
+package outbound
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	maxAttempts     = 6
+	maxDialAttempts = 3 // nothing listening is seldom cured by waiting
+	maxWait         = time.Minute
+)
+
+// StatusError is a response other than 2xx.
+type StatusError struct {
+	URL  string // without its query
+	Code int
+	Body []byte // untrusted, and may repeat the key; Error leaves it out
+
+	retryAfter string
+}
+
+func (e *StatusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("%s answered %d %s", e.URL, e.Code, http.StatusText(e.Code)))
+}
+
+// Transient marks an error of [Request.Read] as worth another attempt.
+func Transient(err error) error { return transientError{err} }
+
+type transientError struct{ error }
+
+func (e transientError) Unwrap() error { return e.error }
+
+// A connectionError is a failure before any response.
+type connectionError struct {
+	url string
+	err error
+}
+
+func (e *connectionError) Unwrap() error { return e.err }
+
+func (e *connectionError) Error() string {
+	if e.badTLS() {
+		return cause(e) + "; check the base URL (a local server usually wants http://), or add the server's certificate to your system's"
+	}
+	return cause(e) + "; check that the server is running and that the base URL is right"
+}
+
+func (e *connectionError) badTLS() bool {
+	_, certificate := errors.AsType[*tls.CertificateVerificationError](e.err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](e.err)
+	return certificate || notTLS
+}
+
+// cause is err without its remedy, for when Cordon is about to try again.
+func cause(err error) string {
+	if e, ok := errors.AsType[*connectionError](err); ok {
+		return fmt.Sprintf("cannot reach %s: %v", e.url, e.err)
+	}
+	return err.Error()
+}
+
+// status is the journal's word for an outcome. It holds none of the server's text.
+func status(err error) string {
+	if e, ok := errors.AsType[*StatusError](err); ok {
+		return fmt.Sprintf("HTTP %d", e.Code)
+	}
+	if _, ok := errors.AsType[*connectionError](err); ok {
+		return "no answer"
+	}
+	if _, ok := errors.AsType[transientError](err); ok {
+		return "interrupted"
+	}
+	switch {
+	case err == nil:
+		return "ok"
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return "cancelled"
+	}
+	return "failed"
+}
+
+// backoff returns how long to wait after the given attempt ended with err,
+// and how many attempts in all such an outcome deserves.
+func backoff(err error, attempt int, hopeless func(*StatusError) bool) (wait time.Duration, attempts int) {
+	wait = time.Second << (attempt - 1)
+	if _, ok := errors.AsType[transientError](err); ok {
+		return wait, maxAttempts
+	}
+	if e, ok := errors.AsType[*connectionError](err); ok && !e.badTLS() {
+		if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+			return wait / 2, maxDialAttempts
+		}
+		return wait, maxAttempts
+	}
+	e, ok := errors.AsType[*StatusError](err)
+	if !ok || !e.busy() || hopeless != nil && hopeless(e) {
+		return 0, 1
+	}
+	if seconds, err := strconv.ParseFloat(e.retryAfter, 64); err == nil && seconds >= 0 {
+		wait = time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second))
+	} else if when, err := http.ParseTime(e.retryAfter); err == nil {
+		wait = min(max(time.Until(when).Round(time.Second), time.Second), maxWait)
+	}
+	return wait, maxAttempts
+}
+
+func (e *StatusError) busy() bool {
+	return e.Code == http.StatusRequestTimeout || e.Code == http.StatusTooManyRequests ||
+		e.Code >= 500 && e.Code != http.StatusNotImplemented
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

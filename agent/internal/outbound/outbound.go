@@ -1,0 +1,189 @@
+// Package outbound is the only door to the network.
+//
+// Every attempt, first or repeated, is in the journal and on disk before a
+// connection is opened: no record, no request. A request goes to the URL it
+// names (through the user's HTTPS_PROXY or HTTP_PROXY, if set) and nowhere
+// else: redirects are not followed. Headers and the URL's query, which may
+// carry keys, are neither recorded nor put in errors.
+package outbound
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+	"unicode/utf8"
+
+	"cordon/agent/internal/journal"
+)
+
+const (
+	maxRequest   = 32 << 20
+	maxResponse  = 64 << 20
+	maxErrorBody = 64 << 10
+)
+
+// Door sends requests. It is safe for concurrent use.
+type Door struct {
+	// Sleep waits between attempts; tests replace it before the first request.
+	Sleep func(context.Context, time.Duration) error
+
+	journal   *journal.Journal
+	transport http.RoundTripper // unlike an http.Client, it knows no redirects or cookies
+	stall     time.Duration
+}
+
+// New returns a door that records in j.
+func New(j *journal.Journal) *Door {
+	return &Door{
+		Sleep:   sleep,
+		journal: j,
+		transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			TLSHandshakeTimeout: 15 * time.Second,
+			IdleConnTimeout:     30 * time.Second,
+			ForceAttemptHTTP2:   true,
+		},
+		// A local model can read a long prompt for minutes before it answers.
+		stall: 10 * time.Minute,
+	}
+}
+
+// Request is one POST, and what to do with its answer.
+type Request struct {
+	URL    string
+	Header map[string]string
+	Body   []byte
+
+	// For the journal.
+	Run, Model string
+	Files      []journal.File
+
+	// Read consumes a successful response, afresh for each attempt. Its
+	// error is final unless it is marked with [Transient].
+	Read func(io.Reader) (Usage, error)
+
+	// These may be nil.
+	Check    func() error            // runs before each attempt; an error is returned as it is, and nothing is sent
+	Notice   func(string)            // hears of each retry
+	Hopeless func(*StatusError) bool // reports that a 429 or 5xx is not worth repeating
+}
+
+// Usage is what the server says that an attempt cost.
+type Usage struct{ InputTokens, OutputTokens int }
+
+// Post sends r, and again a bounded number of times after a transient
+// failure. If ctx ends, the error is ctx.Err().
+func (d *Door) Post(ctx context.Context, r Request) error {
+	if len(r.Body) > maxRequest {
+		return fmt.Errorf("the request is over the limit of %d MiB and was not sent; start again with a smaller task", maxRequest>>20)
+	}
+	for attempt := 1; ; attempt++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if r.Check != nil {
+			if err := r.Check(); err != nil {
+				return err
+			}
+		}
+		err := d.attempt(ctx, r)
+		wait, attempts := backoff(err, attempt, r.Hopeless)
+		if attempts == 1 {
+			return err
+		}
+		if attempt >= attempts {
+			return fmt.Errorf("%w (tried %d times)", err, attempt)
+		}
+		if r.Notice != nil {
+			r.Notice(fmt.Sprintf("%s; trying again in %s (attempt %d of %d)", cause(err), wait, attempt+1, attempts))
+		}
+		if err := d.Sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// attempt records r, sends it once, and records the outcome.
+func (d *Door) attempt(ctx context.Context, r Request) error {
+	req, err := http.NewRequest(http.MethodPost, r.URL, bytes.NewReader(r.Body))
+	if err != nil || req.URL.Host == "" || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
+		return errors.New("the server's address is not an http:// or https:// URL; correct the base URL")
+	}
+	req.GetBody = nil // with it, net/http could repeat the request off the record
+	req.Header.Set("User-Agent", "cordon")
+	for name, value := range r.Header {
+		req.Header.Set(name, value)
+	}
+
+	entry := journal.Entry{
+		Kind: journal.Request, Run: r.Run, Model: r.Model, Files: r.Files, Status: "unfinished",
+		URL:        (&url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: req.URL.Path}).String(),
+		Characters: utf8.RuneCount(r.Body),
+	}
+	for _, f := range r.Files {
+		entry.Concealed += f.Concealed
+	}
+	id, err := d.journal.Add(entry, r.Body)
+	if err != nil {
+		return fmt.Errorf("nothing was sent: %w", err)
+	}
+
+	usage, err := d.exchange(ctx, req, entry.URL, r.Read)
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	// The request is on record already, so the reply is not thrown away for this.
+	if err := d.journal.Finish(id, usage.InputTokens, usage.OutputTokens, status(err)); err != nil && r.Notice != nil {
+		r.Notice(err.Error())
+	}
+	return err
+}
+
+// exchange is the one place that touches the network.
+func (d *Door) exchange(ctx context.Context, req *http.Request, where string, read func(io.Reader) (Usage, error)) (Usage, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	silence := time.AfterFunc(d.stall, func() {
+		stop(fmt.Errorf("%s sent nothing for %s; check the server, or use a faster model", where, d.stall))
+	})
+	defer silence.Stop()
+
+	resp, err := d.transport.RoundTrip(req.WithContext(ctx))
+	if err != nil {
+		if ctx.Err() != nil {
+			return Usage{}, context.Cause(ctx)
+		}
+		return Usage{}, &connectionError{where, err}
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 != 2 {
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status stands without it
+		return Usage{}, &StatusError{URL: where, Code: resp.StatusCode, Body: body, retryAfter: resp.Header.Get("Retry-After")}
+	}
+
+	received := 0
+	usage, err := read(readerFunc(func(p []byte) (int, error) {
+		silence.Reset(d.stall)
+		n, err := resp.Body.Read(p)
+		if received += n; received > maxResponse {
+			stop(fmt.Errorf("the answer from %s is over the limit of %d MiB; set max_tokens to end it sooner", where, maxResponse>>20))
+			return 0, context.Cause(ctx)
+		}
+		return n, err
+	}))
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return usage, err
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
