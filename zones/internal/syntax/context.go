@@ -1,0 +1,125 @@
+package syntax
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cordon/zones/internal/text"
+)
+
+// Context describes the syntax that encloses span, for comparison before and
+// after an edit that left span's own lines alone. It changes when the lines are
+// commented out, wrapped in a string, branch, loop, function or class, given a
+// decorator, or joined to the line before. It does not change with the names,
+// conditions or neighbours of what encloses them.
+//
+// So it cannot tell one branch or function from another of the same kind and
+// depth, and it knows nothing of reachability: an early return goes unnoticed.
+func (f *File) Context(span text.Span) string {
+	if f.lang == nil {
+		return ""
+	}
+	if !f.parsed() {
+		return fmt.Sprintf("unparsed %x", sha256.Sum256([]byte(f.source)))
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(f.describe(f.clip(span)), "\n"))))
+}
+
+// describe gives the place of both ends of each line, then what leads into the first.
+func (f *File) describe(span text.Span) []string {
+	var facts []string
+	for i := span.Start; i < span.End; i++ {
+		line := strings.TrimRight(f.lines[i], " \t\r")
+		if line == "" {
+			continue
+		}
+		start := f.offsets[i]
+		facts = append(facts, f.place(start+len(indentOf(line)), start), f.place(start+len(line)-1, start))
+	}
+	zone := f.regionOf(span)
+	if span.Start > 0 && strings.HasSuffix(strings.TrimRight(f.lines[span.Start-1], "\r"), `\`) {
+		facts = append(facts, "continued")
+	}
+	if first := f.tokenAfter(zone.start); first != nil && zone.has(first.start) {
+		facts = append(facts, f.leadIn(first)...)
+	}
+	for _, disguise := range f.lang.disguises().FindAllString(f.source[:zone.start], -1) {
+		facts = append(facts, "after "+disguise[:1])
+	}
+	return facts
+}
+
+// place is the path from the root to the byte at offset.
+func (f *File) place(offset, lineStart int) string {
+	if comment := find(f.comments, offset); comment != nil {
+		return fmt.Sprint("comment ", comment.start < lineStart)
+	}
+	var path []string
+	for n := f.root; n != nil; {
+		child := find(n.children, offset)
+		step, repeats := n.step(child)
+		if step != "" && (!repeats || len(path) == 0 || path[len(path)-1] != step) {
+			path = append(path, step)
+		}
+		if n.is(roleBlock) && len(path) > 0 && path[len(path)-1] == "else" && n.children[0].kind == "{" && child.isBranch() {
+			path = append(path, "{") // `else { if` is a new branch, where `else if` is one more arm
+		}
+		n = child
+	}
+	return strings.Join(path, " ")
+}
+
+func (n *node) isBranch() bool { return n != nil && strings.HasPrefix(n.kind, "if_") }
+
+// step names the way from n down to child, which is nil at the end of a path.
+// It is "" where honest edits add and remove n. A step that repeats counts once
+// however often it is taken in a row.
+func (n *node) step(child *node) (step string, repeats bool) {
+	switch {
+	case n.parent == nil:
+		return "", false
+	case child == nil:
+		return n.kind, false
+	case n.is(roleBlock) && n.parent.is(roleBlock) && n.children[0].kind == "{":
+		return "block", false
+	case n.is(roleBlock | rolePlain), n.is(roleChain) && child == n.children[0]:
+		return "", false
+	case n.is(roleRun):
+		return n.kind, true
+	case child.field == "alternative", child.previous() != nil && child.previous().kind == "else":
+		return "else", true
+	}
+	return n.kind + ":" + child.field, false
+}
+
+// leadIn lists what the text before the token first adds to the code that it
+// starts: decorators, keywords, or something that did not parse.
+func (f *File) leadIn(first *node) []string {
+	var facts []string
+	top := first
+	for top.parent.parent != nil && (top.parent.start == top.start || top.parent.kind == "modifiers") {
+		top = top.parent
+	}
+	if def := top.parent.def; top.start < first.start || def != nil && def.body != top &&
+		slices.ContainsFunc(def.names, func(name *node) bool { return name.start >= top.start }) {
+		facts = append(facts, "joined")
+	}
+	before := f.tokenBefore(first.start)
+	for before != nil {
+		decorator := before.within(roleDecorator)
+		if decorator == nil || decorator.end > first.start {
+			break
+		}
+		facts = append(facts, strings.Join(strings.Fields(f.text(decorator.region)), " "))
+		before = f.tokenBefore(decorator.start)
+	}
+	// A skeleton may not accept a prefix that the real lines would.
+	for n := before; n != nil && n.end == before.end; n = n.parent {
+		if n.kind == errorKind {
+			return append(facts, "after an error")
+		}
+	}
+	return facts
+}

@@ -1,0 +1,113 @@
+package syntax
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/c"
+	"github.com/smacker/go-tree-sitter/cpp"
+	"github.com/smacker/go-tree-sitter/csharp"
+	"github.com/smacker/go-tree-sitter/golang"
+	"github.com/smacker/go-tree-sitter/java"
+	"github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/kotlin"
+	"github.com/smacker/go-tree-sitter/php"
+	"github.com/smacker/go-tree-sitter/python"
+	"github.com/smacker/go-tree-sitter/ruby"
+	"github.com/smacker/go-tree-sitter/rust"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
+)
+
+type language struct {
+	name       string
+	extensions []string
+	grammar    func() *sitter.Language
+	queries    []string // files in queries/, joined
+	indented   bool     // indentation is syntax
+	escapes    bool     // the compiler reads \u escapes anywhere, even in a comment
+
+	// A skeleton is made of phrases, each a whole entry of some list or the
+	// start of one, and of endings, which finish an entry that is under way.
+	// The first phrase should be a definition, which can take a decorator.
+	phrases, endings []string
+
+	once  sync.Once
+	query *sitter.Query
+	err   error
+}
+
+var (
+	commonPhrases = []string{"z: z,", "z,", "z", "z = z,", "z =", "z:", "z +", ".z()", `"z"`, "z.", "z()", "z,  z", "z: z, z:", "z ? z :", "if (z)", "else", "case z:", `z \`, `z = \`, `z + \`}
+	commonEndings = []string{";", ",", "\n", "z;", "z,", "{}", "+ z", ".z(),", ".z();", ": z", ": z;", "? z", "= z;"}
+
+	scriptPhrases = []string{"class z {}", "z() {}", "z;", "z={z}", "<z/>", "z = () =>", "() =>", "class z", "z()", "switch (z)", "try", "try {} catch", "catch", "do", "if (z) {} else", "if (z) {}", "try {}", "import", "export", "function z", "for", "if", "case z: if (z)", "z: () =>", "z = <z", "<z", "interface z", "enum z", "type z =", "| z"}
+	scriptEndings = []string{"catch {}", "while (z);", `from "z";`, "=> z", "=>", "/>", ">"}
+	bracePhrases  = []string{"int z;", "z();", "int z,", "int z", "void z()", "void z", "int z =", "switch (z)", "struct z", "class z", "enum z", "try", "try {} catch (z z)", "catch (z z)", "do", "if (z) {} else", "if (z) {}", "try {}", "for", "if", "case z: if (z)", "z(z)", "z;"}
+	braceEndings  = []string{"catch (z z) {}", "while (z);"}
+	cPhrases      = slices.Concat(bracePhrases, []string{"z\n", "#define z \\", "typedef struct", "z z[] =", "z\n void z()", "z\n if (z)", "z\n void z", "z\n z"})
+)
+
+var languages = []*language{
+	{name: "Python", extensions: []string{".py", ".pyi", ".pyw"}, grammar: python.GetLanguage, queries: []string{"python"}, indented: true,
+		phrases: []string{"def z(): pass", "if z: pass", "try: pass", "except z: pass", "case z: pass", "elif z", "try", "except z", "finally", "case z", "match z", "def z", "class z", "if", "elif", "from z import", "@z", "z for z in z", "for z in z", "z if z", "z if z else", "z="},
+		endings: []string{": pass", "else z", "in z", "\n def z(): pass"}},
+	{name: "Go", extensions: []string{".go"}, grammar: golang.GetLanguage, queries: []string{"go"},
+		phrases: []string{"var z z", "z z", "z = z", "z z,", "func z()", "func z", "func()", "z = z", "switch", "select", "type z struct", "type z interface", "var z = z", "var z = func()", "var", "const", "import", "type", "if", "if z {} else", "case z: if z", "case z: z", "z: z", "z: func()", "[]struct", "z = []struct", "for range z"}},
+	{name: "JavaScript", extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, grammar: javascript.GetLanguage, queries: []string{"script", "javascript", "jsx"},
+		phrases: scriptPhrases, endings: scriptEndings},
+	{name: "TypeScript", extensions: []string{".ts", ".mts", ".cts"}, grammar: typescript.GetLanguage, queries: []string{"script", "typescript"},
+		phrases: scriptPhrases, endings: scriptEndings},
+	{name: "TSX", extensions: []string{".tsx"}, grammar: tsx.GetLanguage, queries: []string{"script", "typescript", "jsx"},
+		phrases: scriptPhrases, endings: scriptEndings},
+	{name: "Rust", extensions: []string{".rs"}, grammar: rust.GetLanguage, queries: []string{"rust"},
+		phrases: []string{"fn z() {}", "z => z,", "z;", "fn z()", "fn z", "impl z", "match z", "struct z", "enum z", "z =>", "z => z", "z => match z", "z!", "use z::", "||", "let z =", "if z {} else", "fn z() where", "macro_rules! z", "() =>", "() => {};", "const z: z ="},
+		endings: []string{"=> z,", "=>"}},
+	{name: "Java", extensions: []string{".java"}, grammar: java.GetLanguage, queries: []string{"java"}, escapes: true,
+		phrases: slices.Concat(bracePhrases, []string{"z ->", "new z()", "z = new z()", "case z -> z;", "case z ->", "@z", "z()"}), endings: braceEndings},
+	{name: "Kotlin", extensions: []string{".kt", ".kts"}, grammar: kotlin.GetLanguage, queries: []string{"kotlin"},
+		phrases: []string{"fun z() {}", "z -> z", "import z", "fun z()", "fun z", "class z", "enum class z", "when", "z ->", "val z =", "val z = z", "try", "try {} catch (z: z)", "if (z) {} else", "if", "do"},
+		endings: []string{"catch (z: z) {}", "while (z)"}},
+	{name: "C", extensions: []string{".c"}, grammar: c.GetLanguage, queries: []string{"c"},
+		phrases: cPhrases, endings: braceEndings},
+	// A header may be either language, and C++'s grammar reads nearly all of C.
+	{name: "C++", extensions: []string{".cpp", ".cc", ".cxx", ".c++", ".h", ".hpp", ".hh", ".hxx"}, grammar: cpp.GetLanguage, queries: []string{"c", "cpp"},
+		phrases: slices.Concat(cPhrases, []string{"namespace z", "[]", "z() :", "<< z"}), endings: braceEndings},
+	{name: "C#", extensions: []string{".cs"}, grammar: csharp.GetLanguage, queries: []string{"csharp"},
+		phrases: slices.Concat(bracePhrases, []string{"class z {}", "get;", "get", "z => z,", "z =>", "namespace z", "new z", "z = new z", "z = z switch", "using z;", "z\n", "int z =>"}), endings: braceEndings},
+	{name: "Ruby", extensions: []string{".rb", ".rake", ".gemspec"}, grammar: ruby.GetLanguage, queries: []string{"ruby"},
+		phrases: []string{"z()", "z => z,", "Z\n", "Z;", "when z", "z; when z", "z; z", "Z; z"}, endings: []string{"Z;"}},
+	{name: "PHP", extensions: []string{".php"}, grammar: php.GetLanguage, queries: []string{"php"},
+		phrases: []string{"function z() {}", "$z,", "z => z,", "z;", "->z()", "$z =", "function z()", "function z", "function ()", "class z", "switch (z)", "try", "try {} catch (z)", "catch (z)", "do", "if (z) {} else", "if", "$z = match (z)", "z =>", "$z", "$z = z", "$z = function ()"},
+		endings: []string{"catch (z) {}", "while (z);", "->z();"}},
+}
+
+func languageOf(path string) *language {
+	extension := strings.ToLower(filepath.Ext(path))
+	for _, l := range languages {
+		if slices.Contains(l.extensions, extension) {
+			return l
+		}
+	}
+	return nil
+}
+
+const oddLineEnd = `\r[^\n]|[\x{85}\x{2028}\x{2029}]`
+
+var (
+	oddLineEnds       = regexp.MustCompile(oddLineEnd)
+	oddLineEndsOrJava = regexp.MustCompile(oddLineEnd + `|\\u+00(?i:0a|0d|22|2a|2f|5c)`)
+)
+
+// disguises matches text that can end a comment or string for the compiler and
+// not for the grammar, so that a wrapper after it would go unseen.
+func (l *language) disguises() *regexp.Regexp {
+	if l.escapes {
+		return oddLineEndsOrJava
+	}
+	return oddLineEnds
+}

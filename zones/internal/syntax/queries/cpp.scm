@@ -1,0 +1,14 @@
+(class_specifier name: (_) @name body: (_) @body) @type
+(namespace_definition name: (_) @name body: (_) @body) @type
+(alias_declaration name: (_) @name) @value
+(concept_definition name: (_) @name) @value
+
+(template_declaration) @wrapper
+[(namespace_definition) (class_specifier)] @scope
+[(optional_parameter_declaration) (variadic_parameter_declaration) (type_parameter_declaration)
+ (optional_type_parameter_declaration) (variadic_type_parameter_declaration) (base_class_clause)
+ (template_function) (auto) (noexcept) (operator_cast)] @show
+[(field_initializer_list) (requires_clause) (default_method_clause) (delete_method_clause) (try_statement)] @omit
+; `Rate r(BASE);` reads as a function whose parameter has no name, though BASE may be a value.
+(declaration declarator: (function_declarator parameters: (parameter_list
+  (parameter_declaration . type: [(type_identifier) (qualified_identifier)] @omit !declarator))))

@@ -1,0 +1,3 @@
+(field_definition property: [(property_identifier) (private_property_identifier)] @name) @value
+(field_definition property: [(property_identifier) (private_property_identifier)] @name
+  value: (arrow_function body: (_) @body)) @function

@@ -1,0 +1,2 @@
+(jsx_opening_element) @open
+(jsx_closing_element) @close

@@ -1,0 +1,25 @@
+(method name: (_) @name body: (_)? @body) @function
+(singleton_method name: (_) @name body: (_)? @body) @function
+(class name: (_) @name body: (_)? @body) @type
+(module name: (_) @name body: (_)? @body) @type
+(assignment left: [(constant) (class_variable) (global_variable)] @name) @value
+
+(singleton_class body: (_) @scope) @scope
+(call !receiver arguments: (argument_list . [(method) (singleton_method)] .) @scope) @scope
+[(constant) (class_variable) (global_variable) (scope_resolution) (superclass) (self) (setter) (operator)] @show
+"end" @omit
+(keyword_parameter value: (_) @omit)
+
+[(body_statement) (block_body) (then)] @block
+[(hash) (array)] @list
+(chained_string) @plain
+[(call) (element_reference)] @chain
+(binary) @run
+["def" "class" "module" "begin" "case"] @open
+(do_block "do" @open)
+(if "if" @open)
+(unless "unless" @open)
+(while "while" @open)
+(until "until" @open)
+(for "for" @open)
+"end" @close

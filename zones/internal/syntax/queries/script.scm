@@ -1,0 +1,27 @@
+; What JavaScript and TypeScript share.
+(function_declaration name: (_) @name body: (_) @body) @function
+(generator_function_declaration name: (_) @name body: (_) @body) @function
+(method_definition name: [(property_identifier) (private_property_identifier)] @name body: (_) @body) @function
+(class_declaration name: (_) @name body: (_) @body) @type
+(lexical_declaration (variable_declarator name: (identifier) @name)) @value
+(variable_declaration (variable_declarator name: (identifier) @name)) @value
+(lexical_declaration . (variable_declarator name: (identifier) @name
+  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) .) @function
+(variable_declaration . (variable_declarator name: (identifier) @name
+  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) .) @function
+(assignment_expression left: (member_expression) @name
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+(export_statement "default" @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+(export_statement "default" @name value: (class body: (_) @body) @scope) @type
+(export_statement value: (class body: (_) @scope))
+
+[(export_statement) (expression_statement)] @wrapper
+(decorator) @decorator
+[(assignment_pattern) (rest_pattern) (object_pattern) (array_pattern) (object_assignment_pattern) (pair_pattern)
+ (shorthand_property_identifier_pattern) (class_heritage) (member_expression) (this)] @show
+
+[(statement_block) (class_body)] @block
+[(object) (array) (switch_body)] @list
+[(expression_statement) (export_statement)] @plain
+[(call_expression) (member_expression) (subscript_expression)] @chain
+[(binary_expression) (sequence_expression)] @run

@@ -1,0 +1,143 @@
+package syntax
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"cordon/zones/internal/text"
+)
+
+// Signatures returns what an interface zone shows: one line for each definition
+// whose header lies wholly in span and that is not local to a function. It holds
+// names, types and keywords. Values, decorators and comments are left out, and
+// anything else, such as a literal inside a type, becomes "…".
+//
+// ok is false with no tree, or with a syntax error in span.
+func (f *File) Signatures(span text.Span) (signatures []string, ok bool) {
+	if !f.parsed() {
+		return nil, false
+	}
+	zone := f.regionOf(span)
+	for _, fault := range f.faults {
+		if zone.overlaps(fault.region) || zone.has(fault.start) {
+			return nil, false
+		}
+	}
+	var walk func(n *node)
+	walk = func(n *node) {
+		if n.def != nil && len(n.def.names) > 0 && !n.isLocal() {
+			if signature := f.signature(n, zone); signature != "" {
+				signatures = append(signatures, signature)
+			}
+		}
+		for _, child := range n.children {
+			if child.overlaps(zone) {
+				walk(child)
+			}
+		}
+	}
+	walk(f.root)
+	return signatures, true
+}
+
+// namesOnly matches the kinds of node that grammars use for names, types and
+// parameters. A signature is built from these and from what a query marks @show.
+var namesOnly = regexp.MustCompile(`(^|_)(identifier|name|type|parameters?|(parameter|argument)_list|type_arguments|modifiers?|declarator|specifier|qualifier|bounds?|constraints?)$`)
+
+const elided = "…"
+
+// A word is a token of a signature.
+type word struct {
+	region
+	text string
+}
+
+// signature returns the signature of n, or "" if its header is not all in zone.
+func (f *File) signature(n *node, zone region) string {
+	h := header{file: f, body: n.def.body}
+	h.addChildren(n)
+	for len(h.words) > 0 && slices.Contains([]string{";", ",", "{", elided}, h.words[len(h.words)-1].text) {
+		h.words = h.words[:len(h.words)-1]
+	}
+	if len(h.words) == 0 || !zone.contains(region{h.words[0].start, h.words[len(h.words)-1].end}) {
+		return ""
+	}
+	words := h.words
+	for ; n.parent.is(roleWrapper); n = n.parent {
+		prefix := header{file: f}
+		for _, sibling := range n.parent.children {
+			if sibling == n || sibling.def != nil || sibling.kind == "(" {
+				break
+			}
+			if zone.contains(sibling.region) { // the rest may be in a hidden zone
+				prefix.add(sibling)
+			}
+		}
+		words = append(prefix.words, words...)
+	}
+	return f.spell(words)
+}
+
+// A header collects the words of a definition that come before its body.
+type header struct {
+	file  *File
+	body  *node
+	words []word
+}
+
+func (h *header) leadsToBody(n *node) bool {
+	return h.body != nil && n != h.body && n.contains(h.body.region)
+}
+
+func (h *header) add(n *node) {
+	switch {
+	case n.is(roleOmit|roleDecorator) || h.body != nil && n.start >= h.body.start:
+	case n.named && !n.is(roleShow) && !h.leadsToBody(n) && !namesOnly.MatchString(n.kind):
+		h.words = append(h.words, word{n.region, elided})
+	case len(n.children) == 0:
+		h.words = append(h.words, word{n.region, h.file.text(n.region)})
+	default:
+		h.addChildren(n)
+	}
+}
+
+// addChildren skips from each "=" to the end of its list entry, since a value
+// can look like a type or a name. The function in `f = () => {}` is kept.
+func (h *header) addChildren(n *node) {
+	inValue := false
+	for i, child := range n.children {
+		switch child.kind {
+		case "=":
+			inValue = i+1 == len(n.children) || !h.leadsToBody(n.children[i+1])
+		case ",", ")", ">", "]":
+			inValue = false
+		}
+		if !inValue {
+			h.add(child)
+		}
+	}
+}
+
+// spell joins words on one line, spaced as in the source.
+func (f *File) spell(words []word) string {
+	var b strings.Builder
+	last := ""
+	for i, w := range words {
+		if w.text == "," && i+1 < len(words) && words[i+1].text == ")" || w.text == elided && last == elided {
+			continue
+		}
+		spaced := last == "," || i > 0 && words[i-1].end < w.start && strings.ContainsAny(f.source[w.start-1:w.start], " \t\n") ||
+			last != "" && isWordByte(last[len(last)-1]) && isWordByte(w.text[0]) && last != elided && w.text != elided
+		if spaced && last != "(" && last != "[" && !strings.Contains(",)]", w.text) {
+			b.WriteByte(' ')
+		}
+		b.WriteString(w.text)
+		last = w.text
+	}
+	return strings.ToValidUTF8(strings.Join(strings.Fields(b.String()), " "), "\uFFFD")
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}

@@ -1,0 +1,191 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"cordon/zones/internal/text"
+)
+
+// maxTrials bounds the parses spent on one skeleton.
+const maxTrials = 1500
+
+// Skeleton returns span.Len() lines that stand in for span so that the file
+// still parses. They are made of the span's indentation, its landmarks (what it
+// leaves open or closes) and, between those, the first of the language's stock
+// phrases that the surrounding code accepts. No name or value gets in, and for
+// a span with no landmarks the choice never looks at the lines themselves.
+//
+// Where no phrase fits, the skeleton keeps the landmarks and does not parse.
+// With no tree, the lines are blank.
+func (f *File) Skeleton(span text.Span) []string {
+	lines := make([]string, max(span.Len(), 0))
+	span = f.clip(span)
+	if span.Empty() || !f.parsed() {
+		return lines
+	}
+	zone := f.regionOf(span)
+	d := draft{lang: f.lang, count: span.Len(), indent: f.indentFor(span), marks: f.landmarks(zone), frame: f.frameOf(zone)}
+	at := zone.start
+	for _, mark := range d.marks {
+		d.gaps = append(d.gaps, f.source[at:max(at, mark.start)])
+		at = max(at, mark.end)
+	}
+	d.gaps = append(d.gaps, f.source[min(at, zone.end-1):zone.end-1])
+	d.fill()
+	copy(lines, d.lines())
+	return lines
+}
+
+// indentFor returns the indentation of span's first line that is not blank.
+// Where indentation is syntax, that of a comment says nothing about the slot.
+func (f *File) indentFor(span text.Span) string {
+	indent := ""
+	if i := slices.IndexFunc(span.Of(f.lines), func(line string) bool { return strings.TrimSpace(line) != "" }); i >= 0 {
+		indent = indentOf(f.lines[span.Start+i])
+	}
+	zone := f.regionOf(span)
+	if next := f.tokenAfter(zone.start); f.lang.indented && next != nil && next.start >= zone.start {
+		if code := indentOf(f.lines[f.lineAt(next.start)]); zone.has(next.start) || len(code) > len(indent) {
+			return code
+		}
+	}
+	return indent
+}
+
+// A draft is a skeleton in the making: gaps[0], marks[0], gaps[1] and so on.
+// The gaps start as the real text, which parses, so that each can be replaced
+// and tried alone. fill leaves none of the real text.
+type draft struct {
+	lang   *language
+	frame  frame
+	count  int
+	indent string
+	marks  []landmark
+	gaps   []string
+	trials int
+}
+
+// fill replaces every gap with a phrase. The second round makes each choice
+// again with only phrases around it, so that no real text has the last word.
+func (d *draft) fill() {
+	var failed []int
+	for range min(len(d.gaps), 2) {
+		failed = nil
+		for i := len(d.gaps) - 1; i >= 0; i-- {
+			if !d.choose(i) {
+				failed = append(failed, i)
+			}
+		}
+	}
+	for _, i := range failed {
+		d.gaps[i] = d.spell(i, "")
+		if len(d.marks) == 0 {
+			d.gaps[i] = d.spell(i, d.lang.phrases[0])
+		}
+	}
+}
+
+// choose sets gap i to the first phrase that parses, if there is one. It
+// prefers a phrase that keeps the kind of list that the zone sits in.
+func (d *draft) choose(i int) bool {
+	best, found := d.gaps[i], false
+	defer func() { d.gaps[i] = best }()
+	for n, phrase := range d.options(i) {
+		if d.trials++; d.trials > maxTrials || found && n > len(d.lang.phrases)+len(commonPhrases) {
+			break
+		}
+		d.gaps[i] = d.spell(i, phrase)
+		body := d.join()
+		if len(d.marks) == 0 {
+			body = strings.Join(d.lines(), "\n")
+		}
+		parses, sameList := d.frame.try(d.lang, body)
+		if parses && (sameList || !found) {
+			best, found = d.gaps[i], true
+		}
+		if parses && sameList {
+			break
+		}
+	}
+	return found
+}
+
+// options lists the phrases for gap i, best first.
+func (d *draft) options(i int) []string {
+	var options []string
+	if i < len(d.marks) && (d.marks[i].text == "{" || d.marks[i].text == ":") {
+		options = append(options, "if (z)") // it takes an else, should one be added
+	}
+	if i < len(d.marks) && d.marks[i].opens && d.marks[i].text == "(" {
+		options = append(options, "z")
+	}
+	if len(d.marks) > 0 && (i > 0 || !d.lang.indented || d.marks[0].indent == nil || *d.marks[0].indent >= d.indent) {
+		options = append(options, "")
+	}
+	phrases := slices.Concat(d.lang.phrases, commonPhrases, []string{""})
+	options = append(options, phrases...)
+	if i > 0 && d.marks[i-1].opens && !d.marks[i-1].isKeyword() {
+		return options // nothing is under way that needs an ending
+	}
+	endings := slices.Concat(d.lang.endings, commonEndings)
+	options = append(options, endings...)
+	for _, ending := range endings {
+		for _, phrase := range phrases {
+			options = append(options, ending+" "+phrase)
+		}
+	}
+	return options
+}
+
+func (m landmark) isKeyword() bool { return m.text != "" && isWordByte(m.text[len(m.text)-1]) }
+
+// spell gives a phrase the spacing and indentation of gap i.
+func (d *draft) spell(i int, phrase string) string {
+	indent, lead := d.indent, d.indent
+	for _, mark := range d.marks[:i] {
+		if lead = " "; mark.indent != nil {
+			indent, lead = *mark.indent, ""
+		}
+	}
+	if phrase == "" && i > 0 && !d.marks[i-1].isKeyword() {
+		return ""
+	}
+	if phrase != "" {
+		phrase += " "
+	}
+	return lead + strings.ReplaceAll(strings.ReplaceAll(phrase, "\n ", "\n"), "\n", "\n"+indent)
+}
+
+func (d *draft) join() string {
+	var b strings.Builder
+	for i, gap := range d.gaps {
+		b.WriteString(gap)
+		if i < len(d.marks) {
+			b.WriteString(d.marks[i].text)
+		}
+	}
+	return strings.TrimRight(b.String(), " ")
+}
+
+// lines fits the draft into exactly count lines.
+func (d *draft) lines() []string {
+	var lines []string
+	for line := range strings.SplitSeq(d.join(), "\n") {
+		switch line = strings.TrimRight(line, " \t"); {
+		case line == "":
+		case len(lines) < d.count:
+			lines = append(lines, line)
+		default:
+			lines[d.count-1] += " " + strings.TrimSpace(line)
+		}
+	}
+	padding := ""
+	if len(lines) > 0 && strings.HasSuffix(lines[len(lines)-1], `\`) {
+		padding = d.indent + `\`
+	}
+	for len(lines) < d.count {
+		lines = append(lines, padding)
+	}
+	return lines
+}

@@ -1,0 +1,186 @@
+package syntax
+
+import (
+	"context"
+	"fmt"
+	"sort"
+	"strings"
+	"time"
+
+	sitter "github.com/smacker/go-tree-sitter"
+)
+
+// Limits on one file.
+const (
+	maxBytes = 4 << 20
+	maxDepth = 2000
+	maxTime  = 10 * time.Second
+)
+
+// A node is an immutable copy of a tree-sitter node. The originals live in C
+// memory and cannot be shared between goroutines.
+type node struct {
+	region          // without the space and comments around it
+	kind     string // for a keyword or punctuation, its text
+	field    string // what it is to its parent, if the grammar says
+	named    bool   // not a keyword or punctuation
+	roles    role
+	parent   *node
+	children []*node
+	def      *parts // set on a definition
+}
+
+const errorKind = "ERROR"
+
+// parse returns a tree that the caller must close.
+func (l *language) parse(source string) (*sitter.Tree, error) {
+	parser := sitter.NewParser()
+	defer parser.Close()
+	parser.SetLanguage(l.grammar())
+	parser.SetOperationLimit(int(maxTime.Microseconds())) // despite its name, a time-out
+	return parser.ParseCtx(context.Background(), nil, []byte(source))
+}
+
+func (f *File) build() error {
+	if len(f.source) > maxBytes {
+		return fmt.Errorf("the file is over %d MiB, too large to parse; split it", maxBytes>>20)
+	}
+	tree, err := f.lang.parse(f.source)
+	if err != nil {
+		return fmt.Errorf("the file did not parse as %s in %v; split it or fix its syntax: %w", f.lang.name, maxTime, err)
+	}
+	defer tree.Close()
+	c := copier{file: f, cursor: sitter.NewTreeCursor(tree.RootNode()), nodes: map[uintptr]*node{}, kinds: map[sitter.Symbol]*node{}}
+	defer c.cursor.Close()
+	f.root = c.copy(nil, 0, true)
+	if c.tooDeep {
+		return fmt.Errorf("the file nests more than %d deep, too deep to parse; flatten it", maxDepth)
+	}
+	f.root.region = region{0, len(f.source)}
+	f.root.roles |= roleBlock
+	return f.lang.mark(tree.RootNode(), c.nodes)
+}
+
+// A copier turns a tree-sitter tree into nodes.
+type copier struct {
+	file    *File
+	cursor  *sitter.TreeCursor
+	nodes   map[uintptr]*node       // by tree-sitter's id
+	kinds   map[sitter.Symbol]*node // one node of each kind, to save calls into C
+	tooDeep bool
+}
+
+// copy copies the node at the cursor. suspect says that its parent holds an error.
+func (c *copier) copy(parent *node, depth int, suspect bool) *node {
+	f, from := c.file, c.cursor.CurrentNode()
+	n := &node{parent: parent, field: c.cursor.CurrentFieldName(), region: region{int(from.StartByte()), int(from.EndByte())}}
+	symbol := from.Symbol()
+	if like := c.kinds[symbol]; like != nil {
+		n.kind, n.named = like.kind, like.named
+	} else {
+		n.kind, n.named = from.Type(), from.IsNamed()
+		c.kinds[symbol] = n
+	}
+	c.nodes[from.ID()] = n
+	suspect = suspect && from.HasError()
+	faults := len(f.faults)
+	if depth > maxDepth {
+		c.tooDeep = true
+	} else if !n.isComment() && c.cursor.GoToFirstChild() {
+		c.copyChildren(n, depth, suspect)
+		c.cursor.GoToParent()
+	}
+	inner := strings.TrimRight(f.text(n.region), " \t\r\n")
+	n.end = n.start + len(inner)
+	n.start = n.end - len(strings.TrimLeft(inner, " \t\r\n"))
+	if n.kind == errorKind || suspect && len(f.faults) == faults {
+		f.faults = append(f.faults, n)
+	}
+	return n
+}
+
+// copyChildren leaves out comments, which grammars attach to whichever node
+// happens to be open, and tokens with no text.
+func (c *copier) copyChildren(n *node, depth int, suspect bool) {
+	for more := true; more; more = c.cursor.GoToNextSibling() {
+		switch child := c.copy(n, depth+1, suspect); {
+		case child.isComment():
+			c.file.comments = append(c.file.comments, child)
+		case child.start < child.end && child.kind != "line_continuation":
+			n.children = append(n.children, child)
+		}
+	}
+	if n.isText() {
+		return // its text need not all be in its children
+	}
+	if len(n.children) > 0 {
+		n.end = n.children[len(n.children)-1].end
+	} else if last := len(c.file.comments) - 1; last >= 0 && n.contains(c.file.comments[last].region) {
+		n.end = n.start
+	}
+}
+
+func (n *node) is(r role) bool { return n != nil && n.roles&r != 0 }
+
+func (n *node) isComment() bool { return n.named && strings.HasSuffix(n.kind, "comment") }
+
+// isText reports whether n is a string literal or a part of one.
+func (n *node) isText() bool {
+	return n.named && !n.is(rolePlain) && (strings.Contains(n.kind, "string") || strings.Contains(n.kind, "heredoc") || n.kind == "nowdoc")
+}
+
+// find returns the one of nodes, which are in source order, that holds offset.
+func find(nodes []*node, offset int) *node {
+	if i := after(nodes, offset); i < len(nodes) && nodes[i].start <= offset {
+		return nodes[i]
+	}
+	return nil
+}
+
+// after returns the index of the first of nodes that ends after offset.
+func after(nodes []*node, offset int) int {
+	return sort.Search(len(nodes), func(i int) bool { return nodes[i].end > offset })
+}
+
+// previous returns the sibling before n, or nil.
+func (n *node) previous() *node {
+	if n.parent == nil {
+		return nil
+	}
+	if i := after(n.parent.children, n.start); i > 0 {
+		return n.parent.children[i-1]
+	}
+	return nil
+}
+
+// tokenBefore returns the last leaf that starts before offset, or nil.
+func (f *File) tokenBefore(offset int) *node {
+	var found *node
+	for nodes := f.root.children; ; nodes = found.children {
+		i := sort.Search(len(nodes), func(i int) bool { return nodes[i].start >= offset })
+		if i == 0 {
+			return found
+		}
+		found = nodes[i-1]
+	}
+}
+
+// tokenAfter returns the first leaf that ends after offset, or nil.
+func (f *File) tokenAfter(offset int) *node {
+	var found *node
+	for nodes := f.root.children; ; nodes = found.children {
+		i := after(nodes, offset)
+		if i == len(nodes) {
+			return found
+		}
+		found = nodes[i]
+	}
+}
+
+// within returns the nearest of n and its ancestors that has one of the roles.
+func (n *node) within(r role) *node {
+	for n != nil && !n.is(r) {
+		n = n.parent
+	}
+	return n
+}
