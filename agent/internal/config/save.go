@@ -51,12 +51,25 @@ func SaveAuthor(m Model) error {
 	}
 	err = os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
-		err = renameio.WriteFile(path, text, 0o600, renameio.WithStaticPermissions(0o600), renameio.IgnoreUmask())
+		err = replace(path, text)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save the configuration: %w; make %s writable", err, filepath.Dir(path))
 	}
 	return nil
+}
+
+// replace is renameio.WriteFile, except that it does not keep a looser mode.
+func replace(path string, text []byte) error {
+	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Cleanup() }()
+	if _, err := f.Write(text); err != nil {
+		return err
+	}
+	return f.CloseAtomicallyReplace()
 }
 
 // An assignment is one line of [author]; an empty line removes the key.

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 )
 
 type anthropicDecoder struct {
@@ -33,7 +34,7 @@ type anthropicUsage struct {
 	Output     int `json:"output_tokens"`
 }
 
-func (anthropic) decoder(text func(string)) decoder {
+func (*anthropic) decoder(text func(string)) decoder {
 	return &anthropicDecoder{text: text, byIndex: map[int]*growingBlock{}}
 }
 
@@ -60,16 +61,18 @@ func (d *anthropicDecoder) event(data []byte) (last bool, err error) {
 	}
 	// Counts are totals so far: each one present replaces the one before.
 	e.Usage, e.Message.Usage = &d.usage, &d.usage
-	if err := json.Unmarshal(data, &e); err != nil {
+	switch err := json.Unmarshal(data, &e); {
+	case e.Error != nil:
+		return false, parseComplaint(data)
+	case e.Type == "":
+		return false, malformed(err)
+	case !strings.HasPrefix(e.Type, "message_") && !strings.HasPrefix(e.Type, "content_block_"):
+		return false, nil // a ping, or a new kind of event of any shape
+	case err != nil:
 		return false, malformed(err)
 	}
-	if e.Error != nil {
-		return false, parseComplaint(data)
-	}
 	b := d.byIndex[e.Index]
-	switch e.Type { // new kinds of event may appear, and are to be ignored
-	case "":
-		return false, errNotAModel
+	switch e.Type {
 	case "content_block_start":
 		d.byIndex[e.Index] = d.start(e.Block)
 	case "content_block_delta":

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"cordon/agent/internal/config"
 )
@@ -13,7 +14,10 @@ import (
 const anthropicMaxTokens = 16384
 
 // anthropic is the Messages format.
-type anthropic struct{ model config.Model }
+type anthropic struct {
+	model  config.Model
+	voided sync.Map // IDs of the thoughts that the server has rejected
+}
 
 // A block is a piece of a message's content, in either direction.
 type block struct {
@@ -42,11 +46,13 @@ type thought struct {
 	text, calls int
 }
 
-func (anthropic) path(base string) string {
+func (t thought) id() string { return t.block.Signature + t.block.Data }
+
+func (*anthropic) path(base string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(base, "/v1/messages"), "/v1") + "/v1/messages"
 }
 
-func (a anthropic) header() map[string]string {
+func (a *anthropic) header() map[string]string {
 	header := map[string]string{"Anthropic-Version": "2023-06-01"}
 	if a.model.APIKey != "" {
 		header["X-Api-Key"] = a.model.APIKey
@@ -54,9 +60,23 @@ func (a anthropic) header() map[string]string {
 	return header
 }
 
-func (anthropic) adapt(string) bool { return false }
+// adapt leaves out thoughts whose signatures no longer hold. A signature
+// covers all that came before it, so any edit to the history voids it.
+func (a *anthropic) adapt(r Request, complaint string) (changed bool) {
+	if !strings.Contains(complaint, "signature") || !strings.Contains(complaint, "thinking") {
+		return false
+	}
+	for _, m := range r.Messages {
+		for _, t := range m.thoughts {
+			if _, known := a.voided.LoadOrStore(t.id(), true); !known {
+				changed = true
+			}
+		}
+	}
+	return changed
+}
 
-func (a anthropic) body(r Request) any {
+func (a *anthropic) body(r Request) any {
 	type message struct {
 		Role    Role    `json:"role"`
 		Content []block `json:"content"`
@@ -81,7 +101,7 @@ func (a anthropic) body(r Request) any {
 	body.System = appendText(nil, r.System)
 	for _, m := range r.Messages {
 		// The API rejects an empty message, and joins neighbours of one role.
-		if content := blocks(m); len(content) > 0 {
+		if content := a.blocks(m); len(content) > 0 {
 			body.Messages = append(body.Messages, message{cmp.Or(m.Role, User), content})
 		}
 	}
@@ -107,7 +127,7 @@ func cacheUpTo(content []block) {
 }
 
 // blocks lays m out as the API wants it: results first, thoughts where they were.
-func blocks(m Message) (content []block) {
+func (a *anthropic) blocks(m Message) (content []block) {
 	for _, r := range m.Results {
 		content = append(content, block{Type: "tool_result", ToolUseID: r.CallID, Content: cmp.Or(r.Text, "(no output)"), IsError: r.Failed})
 	}
@@ -125,7 +145,9 @@ func blocks(m Message) (content []block) {
 	}
 	for _, t := range m.thoughts {
 		advance(t.text, t.calls)
-		content = append(content, t.block)
+		if _, void := a.voided.Load(t.id()); !void {
+			content = append(content, t.block)
+		}
 	}
 	advance(len(m.Text), len(m.Calls))
 	// Nor may it end with one, as it can when the call after it was dropped.

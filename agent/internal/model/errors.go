@@ -86,12 +86,12 @@ func (c *Client) explainReply(err error) error {
 		case overflowWords.MatchString(said.raw):
 			return c.overflow(said)
 		case creditWords.MatchString(said.raw), permanentWords.MatchString(said.raw):
-			return fmt.Errorf("%v%s; %s", said, c.quote(said.message), c.remedy(400, said.raw))
+			return fmt.Errorf("%w%s; %s", said, c.quote(said.message), c.remedy(400, said.raw))
 		}
-		return outbound.Transient(fmt.Errorf("%w: %v%s", errCut, said, c.quote(said.message)))
+		return outbound.Transient(fmt.Errorf("%w: %w%s", errCut, said, c.quote(said.message)))
 	}
 	if r, ok := errors.AsType[refusal](err); ok {
-		return fmt.Errorf("%v%s; reword the task, or use another model", r, c.quote(r.reason))
+		return fmt.Errorf("%w%s; reword the task, or use another model", r, c.quote(r.reason))
 	}
 	switch {
 	case errors.Is(err, errNotAModel):

@@ -37,6 +37,8 @@ type Result struct {
 
 // Message is one turn. Put a reply's message into the next request whole: it
 // also carries the model's reasoning, which some servers demand back.
+// Editing earlier messages, the system prompt or the tools may void that
+// reasoning, at the cost of one more request.
 type Message struct {
 	Role    Role
 	Text    string

@@ -3,7 +3,7 @@
 //
 // It reaches the network only through an [outbound.Door], and reads no file.
 // The bytes of a request depend on nothing but the [Request], the model's
-// settings and which optional parameters the server has rejected. Half a tool
+// settings and which optional parts the server has rejected. Half a tool
 // call is never returned, and no error or notice repeats the key.
 package model
 
@@ -28,9 +28,9 @@ type format interface {
 	header() map[string]string
 	body(Request) any
 	decoder(text func(string)) decoder
-	// adapt reports whether a server's complaint has changed later bodies.
+	// adapt reports whether a server's complaint about r has changed later bodies.
 	// It does so a bounded number of times.
-	adapt(complaint string) bool
+	adapt(r Request, complaint string) bool
 }
 
 // A decoder builds one reply.
@@ -50,7 +50,7 @@ type Client struct {
 // New returns a client for m. If m is unusable, Send says why.
 func New(m config.Model, door *outbound.Door) *Client {
 	if m.Provider == config.Anthropic {
-		return &Client{m, door, anthropic{m}}
+		return &Client{m, door, &anthropic{model: m}}
 	}
 	return &Client{m, door, newOpenAI(m)}
 }
@@ -94,11 +94,11 @@ func (c *Client) Send(ctx context.Context, r Request, ev Events) (Reply, error) 
 		if !ok {
 			return Reply{}, c.explainGivingUp(err)
 		}
-		if status.Code != 400 && status.Code != 422 || overflowed(status) || !c.format.adapt(string(status.Body)) {
+		if status.Code != 400 && status.Code != 422 || overflowed(status) || !c.format.adapt(r, string(status.Body)) {
 			return Reply{}, c.explainStatus(err, status)
 		}
 		if ev.Notice != nil {
-			ev.Notice("the server rejected an optional parameter; asking again in the form it takes")
+			ev.Notice("the server rejected an optional part of the request; asking again in a form that it takes")
 		}
 	}
 }

@@ -111,6 +111,9 @@ func (d *openAIDecoder) chunk(data []byte, whole bool) error {
 		return nil
 	}
 	choice := c.Choices[0]
+	if d.finish == "tool_calls" && choice.Delta != nil && len(choice.Delta.ToolCalls) > 0 {
+		d.finish = "" // a server that finishes each call apart has begun another
+	}
 	d.finish = cmp.Or(choice.Finish, d.finish)
 	if whole {
 		d.finish = cmp.Or(d.finish, "stop")

@@ -66,7 +66,7 @@ func (o *openAI) header() map[string]string {
 	return header
 }
 
-func (o *openAI) adapt(complaint string) bool {
+func (o *openAI) adapt(_ Request, complaint string) bool {
 	return o.model.MaxTokens > 0 && strings.Contains(complaint, "max_completion_tokens") && !o.completionTokens.Swap(true) ||
 		strings.Contains(complaint, "stream_options") && !o.noStreamOptions.Swap(true)
 }

@@ -71,7 +71,8 @@ func events(in *bufio.Reader, handle func(data []byte) (last bool, err error)) e
 			data = nil
 		}
 		if readErr != nil {
-			if !isStream {
+			cutShort := len(line) > 0 && (bytes.HasPrefix([]byte("data"), line) || bytes.HasPrefix([]byte("event"), line))
+			if !isStream && !cutShort {
 				return errNotAModel
 			}
 			return nil

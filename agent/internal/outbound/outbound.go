@@ -168,10 +168,10 @@ func (d *Door) exchange(ctx context.Context, req *http.Request, where string, re
 		return Usage{}, &StatusError{URL: where, Code: resp.StatusCode, Body: body, retryAfter: resp.Header.Get("Retry-After")}
 	}
 
-	received := 0
+	body, received := resp.Body, 0
 	usage, err := read(readerFunc(func(p []byte) (int, error) {
 		silence.Reset(d.stall)
-		n, err := resp.Body.Read(p)
+		n, err := body.Read(p)
 		if received += n; received > maxResponse {
 			stop(fmt.Errorf("the answer from %s is over the limit of %d MiB; set max_tokens to end it sooner", where, maxResponse>>20))
 			return 0, context.Cause(ctx)
