@@ -38,6 +38,8 @@ type search struct {
 	text    []string
 	target  []targetLine // the non-blank lines of text
 	matches []Match
+
+	settings map[uint64]int // like entry.settings, for the target; made on first use
 }
 
 type targetLine struct {

@@ -10,6 +10,7 @@
 package copies
 
 import (
+	"iter"
 	"slices"
 
 	"cordon/zones/internal/text"
@@ -31,10 +32,11 @@ type Index struct {
 }
 
 type sourceLine struct {
-	hash uint64
-	zone int32 // index in Index.zones, or visible
-	next int32 // the line before this one in its entry's list
-	role role
+	hash    uint64
+	zone    int32 // index in Index.zones, or visible
+	next    int32 // the line before this one in its entry's list
+	role    role
+	setting uint16
 }
 
 const visible = -1
@@ -51,7 +53,7 @@ type zone struct {
 type entry struct {
 	last     int32 // head of the list, in Index.lines
 	count    uint8 // length of the list, at most maxSeeds
-	settings uint8 // how many different pairs of neighbours the listed lines have
+	settings uint8 // how many different surroundings the listed lines have
 }
 
 // maxSeeds bounds the work for a line that occurs all over the sources. A copy
@@ -128,8 +130,9 @@ func (x *Index) list(i int) {
 		return
 	}
 	known := false
+	l.setting = uint16(setting(i, len(x.lines), func(j int) uint64 { return x.lines[j].hash }) >> 32)
 	for j := range x.occurrences(e) {
-		known = known || x.hashAt(j-1) == x.hashAt(i-1) && x.hashAt(j+1) == x.hashAt(i+1)
+		known = known || x.lines[j].setting == l.setting
 	}
 	if !known {
 		e.settings++
@@ -139,7 +142,7 @@ func (x *Index) list(i int) {
 	x.seen[l.hash] = e
 }
 
-func (x *Index) occurrences(e entry) func(func(int) bool) {
+func (x *Index) occurrences(e entry) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for n, i := e.count, e.last; n > 0 && yield(int(i)); n-- {
 			i = x.lines[i].next
@@ -147,11 +150,13 @@ func (x *Index) occurrences(e entry) func(func(int) bool) {
 	}
 }
 
-func (x *Index) hashAt(i int) uint64 {
-	if i < 0 || i >= len(x.lines) {
-		return blank
+// setting is a hash of line i, of n, and the three lines on each side of it.
+func setting(i, n int, hashAt func(int) uint64) uint64 {
+	h := uint64(hashStart)
+	for j := max(0, i-3); j < min(n, i+4); j++ {
+		h = (h ^ hashAt(j)) * hashPrime
 	}
-	return x.lines[i].hash
+	return h
 }
 
 // fileOf returns the lines of the source that line i belongs to.

@@ -12,9 +12,11 @@ const (
 const (
 	// gapCost is the weight that each gap takes from the evidence.
 	gapCost = 2
-	// idiomSettings is the number of different places in the sources from which
+	// idiomSettings is the number of different surroundings from which
 	// a line counts as a habit of the project.
-	idiomSettings = 4
+	idiomSettings = 5
+	// longCopy is the number of statements that are a copy even if each is a habit.
+	longCopy = 16
 	// contextLines is how many lines on each side of a zone are its context.
 	contextLines = 8
 )
@@ -37,7 +39,7 @@ func (s *search) judgeZone(z zone, before, inside, after []pair) {
 	first, last := inside[0], inside[len(inside)-1]
 	whole := first.source == z.lines.Start && last.source == z.lines.End-1 && 3*len(inside) >= 2*z.lines.Len()
 	body := s.weight(inside, content)
-	if whole && body > 0 && s.weight(inside, header)-gapCost*gaps(inside) >= wholeZoneWeight {
+	if whole && s.tellingWhole(inside, body) {
 		s.report(z, first.target, last.target)
 		return
 	}
@@ -59,7 +61,7 @@ func (s *search) judgeZone(z zone, before, inside, after []pair) {
 	sameFile := whole && len(before)+len(inside)+len(after) == len(s.target) && len(s.target) == z.file.Len()
 	context := s.weight(before[max(0, len(before)-contextLines):], header) + s.weight(after[:min(len(after), contextLines)], header)
 	switch {
-	case sameFile && s.hasContent(inside), framed && context >= contextWeight:
+	case sameFile && s.size(inside) > 0, framed && context >= contextWeight:
 		s.report(z, top, bottom)
 	case whole && body > 0 && context >= contextWeight:
 		s.report(z, first.target, last.target)
@@ -84,13 +86,31 @@ func (s *search) weight(pairs []pair, upTo role) int {
 
 func (s *search) textOf(p pair) string { return s.text[s.target[p.target].number] }
 
-func (s *search) hasContent(pairs []pair) bool {
+// size is the number of bytes in the words of the content lines.
+func (s *search) size(pairs []pair) (n int) {
 	for _, p := range pairs {
 		if s.lines[p.source].role == content {
-			return true
+			for w := range wordsOf(s.textOf(p)) {
+				n += w.end - w.start
+			}
 		}
 	}
-	return false
+	return n
+}
+
+// tellingWhole reports whether all of a zone is too particular to recur by
+// chance. Under a telling header, an exact body may be of common words, as long
+// as it says more than `return nil`.
+func (s *search) tellingWhole(pairs []pair, body int) bool {
+	const shortBody = 12
+	weight := s.weight(pairs, header)
+	if n := gaps(pairs); n > 0 {
+		return body > 0 && weight-gapCost*n >= wholeZoneWeight
+	}
+	if s.size(pairs) > shortBody {
+		return weight >= wholeZoneWeight || weight >= compoundName && weight > body
+	}
+	return body > 0 && weight >= wholeZoneWeight
 }
 
 func adjacent(a, b pair) bool { return b == pair{a.target + 1, a.source + 1} }
@@ -105,7 +125,7 @@ func gaps(pairs []pair) (n int) {
 }
 
 // trim drops from both ends what agrees by chance: runs of common lines beyond
-// a gap, then the licence and imports.
+// a gap, then a leading licence, imports and brackets.
 func (s *search) trim(pairs []pair) []pair {
 	from, to := len(pairs), 0
 	for start, end := 0, 1; start < len(pairs); start, end = end, end+1 {
@@ -116,13 +136,8 @@ func (s *search) trim(pairs []pair) []pair {
 			from, to = min(from, start), end
 		}
 	}
-	for i := from; i < to && s.lines[pairs[i].source].role >= boilerplate; i++ {
-		if s.lines[pairs[i].source].role == boilerplate {
-			from = i + 1
-			for from < to && s.lines[pairs[from].source].role == punctuation {
-				from++
-			}
-		}
+	for from < to && s.lines[pairs[from].source].role >= boilerplate {
+		from++
 	}
 	return pairs[min(from, to):to]
 }
@@ -130,12 +145,12 @@ func (s *search) trim(pairs []pair) []pair {
 // telling reports whether part of a zone is too particular to recur by chance.
 func (s *search) telling(pairs []pair) bool {
 	var all tally
-	lines, headed, best := 0, false, 0
+	lines, headed, best, inARow := 0, false, 0, 0
 	for i, p := range pairs {
 		l := s.lines[p.source]
 		if i > 0 && !adjacent(pairs[i-1], p) {
 			all.total = max(0, all.total-gapCost)
-			best = all.total
+			best, inARow = all.total, 0
 		}
 		if l.role == header && !headed && s.weight(pairs[i:i+1], header) > 0 {
 			headed = true
@@ -146,7 +161,13 @@ func (s *search) telling(pairs []pair) bool {
 			continue
 		}
 		weight, literal := new(tally).add(s.textOf(p))
-		if s.seen[l.hash].settings >= idiomSettings && !hasRareWord(s.textOf(p)) {
+		if weight == 0 {
+			continue
+		}
+		if inARow++; inARow >= longCopy {
+			return true
+		}
+		if s.isIdiom(l.hash) && !hasRareWord(s.textOf(p)) {
 			continue
 		}
 		if weight >= longLineWeight || weight >= lineWeight && literal >= rareNumber {
@@ -161,6 +182,22 @@ func (s *search) telling(pairs []pair) bool {
 		}
 	}
 	return false
+}
+
+// isIdiom reports whether a line stands in many different surroundings, in the
+// sources or in the target. The inner lines of a paste have the same each time.
+func (s *search) isIdiom(hash uint64) bool {
+	if s.settings == nil {
+		s.settings = map[uint64]int{}
+		met := map[uint64]bool{}
+		for i, l := range s.target {
+			if h := setting(i, len(s.target), func(j int) uint64 { return s.target[j].hash }); !met[h] {
+				met[h] = true
+				s.settings[l.hash]++
+			}
+		}
+	}
+	return s.seen[hash].settings >= idiomSettings || s.settings[hash] >= idiomSettings
 }
 
 func hasRareWord(line string) bool {

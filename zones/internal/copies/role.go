@@ -80,6 +80,8 @@ func isImport(line string) bool {
 		return strings.Contains(rest, "= require(")
 	case "pub":
 		return strings.HasPrefix(rest, "use ")
+	case "*":
+		return strings.HasPrefix(rest, "@author ") || strings.HasPrefix(rest, "@since ")
 	case "//", "#":
 		return strings.HasPrefix(rest, "+build ") || strings.HasPrefix(rest, "-*- ") || strings.HasSuffix(rest, "DO NOT EDIT.")
 	}

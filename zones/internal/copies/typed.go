@@ -17,7 +17,7 @@ type sourceWord uint32
 
 const (
 	startsLine sourceWord = 1 << iota
-	mute                  // in a header or in boilerplate, so no evidence
+	mute                  // in a header, so no evidence by itself
 	inString
 	flags = startsLine | mute | inString
 )
@@ -27,13 +27,16 @@ func keyOf(w string) sourceWord {
 }
 
 func appendWords(words []sourceWord, line string, r role) []sourceWord {
+	if r == boilerplate {
+		return append(words, 0)
+	}
 	flag := startsLine
 	for w := range wordsOf(line) {
 		if w.quoted > 0 {
 			flag |= inString
 		}
 		// A default value is not part of the signature.
-		if r == boilerplate || r == header && w.quoted == 0 && !isDigit(line[w.start]) {
+		if r == header && w.quoted == 0 && !isDigit(line[w.start]) {
 			flag |= mute
 		}
 		words = append(words, keyOf(line[w.start:w.end])|flag)
@@ -53,6 +56,7 @@ type typedWord struct {
 	key    sourceWord
 	weight int
 	quoted bool
+	name   bool // could be a function's or a type's
 }
 
 // FindTyped returns the places where text that the user typed repeats a
@@ -68,6 +72,7 @@ func (x *Index) FindTyped(typed string) []Quote {
 	for w := range wordsOf(typed) {
 		s := typed[w.start:w.end]
 		t := typedWord{word: w, key: keyOf(s), weight: weigh(s)}
+		t.name = s != strings.ToUpper(s) && !strings.ContainsAny(s, "0123456789")
 		if t.weight > 0 {
 			places[t.key] = append(places[t.key], len(words))
 		}
@@ -75,9 +80,6 @@ func (x *Index) FindTyped(typed string) []Quote {
 	}
 	var quotes []Quote
 	for at, w := range x.words {
-		if w&mute != 0 {
-			continue
-		}
 		for _, i := range places[w&^flags] {
 			if words[i].quoted {
 				continue
@@ -103,29 +105,36 @@ func (x *Index) FindTyped(typed string) []Quote {
 // isQuote weighs typed words that equal the first words of source.
 func isQuote(run []typedWord, source []sourceWord) bool {
 	const longRun = 16
-	if len(run) >= longRun {
-		return true
-	}
-	weight, literal := 0, false
+	weight, inHeader, length, literal := 0, 0, 0, false
 	lineStart, wholeLine := -1, false
 	for i, w := range run {
 		if source[i]&startsLine != 0 {
 			lineStart = i
 		}
 		endsLine := source[i+1] == 0 || source[i+1]&startsLine != 0
-		wholeLine = wholeLine || endsLine && lineStart >= 0 && i > lineStart
-		if source[i]&mute != 0 || slices.ContainsFunc(run[:i], func(o typedWord) bool { return o.key == w.key }) {
+		wholeLine = wholeLine || endsLine && lineStart >= 0 && len(run) > 1 && source[lineStart]&mute == 0
+		if source[i]&mute == 0 {
+			length++
+		}
+		if length >= longRun {
+			return true
+		}
+		if slices.ContainsFunc(run[:i], func(o typedWord) bool { return o.key == w.key }) {
+			continue
+		}
+		if source[i]&mute != 0 {
+			inHeader += w.weight
 			continue
 		}
 		weight += w.weight
 		literal = literal || w.weight >= longNumber
-		if source[i]&inString != 0 && w.weight > 0 {
+		if source[i]&inString != 0 && w.weight > 0 && (!w.name || len(run) > 2) {
 			weight += (w.end - w.start) / 6
 			literal = true
 		}
 	}
 	// Two names side by side, as in `orders.total_price`, only refer to code.
-	return wholeLine && weight >= typedLineWeight || weight >= typedPartWeight && (literal || len(run) > 2)
+	return wholeLine && weight+inHeader >= typedLineWeight || weight >= typedPartWeight && (literal || len(run) > 2)
 }
 
 func (x *Index) sourceOfWord(at int) int {

@@ -10,8 +10,8 @@ import (
 const (
 	plainName    = 1 // amount
 	compoundName = 2 // tier_bonus
-	shortNumber  = 2 // 0.15
-	longNumber   = 3 // 4711
+	shortNumber  = 2 // 15
+	longNumber   = 3 // 4711, 0.15
 	rareNumber   = 5 // 0.8731
 	randomText   = 8 // a key or a digest
 )
@@ -57,7 +57,7 @@ func weighNumber(w string) int {
 	switch {
 	case fraction && n >= 3, n >= 6:
 		return rareNumber
-	case n >= 4:
+	case n >= 4, strings.HasPrefix(w, "0."):
 		return longNumber
 	case n >= 2, fraction && n == 1:
 		return shortNumber
@@ -80,10 +80,11 @@ func (t *tally) add(line string) (weight, literal int) {
 		t.seen = map[uint64]bool{}
 	}
 	before, inStrings, longest := t.total, 0, 0
+	assertion := isAssertion(line)
 	for w := range wordsOf(line) {
 		s := line[w.start:w.end]
 		n := weigh(s)
-		if n == 0 {
+		if n == 0 || assertion && w.quoted == 0 && !isDigit(s[0]) {
 			continue
 		}
 		weight += n
@@ -108,6 +109,12 @@ func (t *tally) add(line string) (weight, literal int) {
 	return weight, literal
 }
 
+// isAssertion reports whether line is a test's check, in which only literals tell.
+func isAssertion(line string) bool {
+	line = strings.TrimPrefix(strings.TrimSpace(bare(line)), "self.")
+	return strings.HasPrefix(line, "assert") || strings.HasPrefix(line, "expect(") || strings.HasPrefix(line, "require.")
+}
+
 // commonWords weigh nothing: keywords, the standard libraries' everyday names,
 // the vocabulary of tests and error handling, small English words, round numbers.
 var commonWords = sync.OnceValue(func() map[uint64]bool {
@@ -129,7 +136,7 @@ var commonWords = sync.OnceValue(func() map[uint64]bool {
 		obj open option options opts out output path pop print printf println fprintf fprintln sprintf ptr push read req
 		request res resp response result ret run set size some split start std stderr stdin stdout strings sync system
 		text time tmp to_string tostring tuple unlock unwrap value values write writestring property staticmethod
-		classmethod exit http background cancel derive debug info
+		classmethod exit http background cancel derive debug info suppresswarnings
 
 		err errs error errors errorf exception fatal fatalf panic fail failed invalid unexpected expect expected got
 		want actual test tests testing helper parallel skip equal equals assertequal assertequals assert_eq asserttrue
@@ -141,7 +148,7 @@ var commonWords = sync.OnceValue(func() map[uint64]bool {
 		than that the their there they used was were which will would you your
 
 		10 12 16 24 32 60 64 100 127 128 200 201 255 256 400 401 403 404 500 512 1000 1024 2048 3600 4096 8080 65535
-		0644 0755 0600 0o644 0o755 0o600 0.5 1.0 2.0 127.0.0.1 utf utf8`) {
+		0644 0755 0600 0o644 0o755 0o600 0.0 0.5 1.0 1.1 2.0 127.0.0.1 utf utf8`) {
 		set[hashWord(w)] = true
 	}
 	return set

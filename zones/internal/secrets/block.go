@@ -69,6 +69,9 @@ func bodyPieces(line string) []place {
 				for i++; i < end && line[i] == '\\'; {
 					i++
 				}
+				for i+1 < end && inNumber(line, i+1) {
+					i++
+				}
 			}
 			start = i + 1
 		}

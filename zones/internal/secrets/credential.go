@@ -12,14 +12,15 @@ type credential struct {
 
 var (
 	// What may stand between a name and its quoted value.
-	beforeString = lazy(`^(?:["'` + "`" + `]?\]?\s*(?::=|=>|[!=]==?|[?|]{2}|=|:)` + // password = , "password": , password ==
+	beforeString = lazy(`^(?:\\?["'` + "`" + `]?\]?\s*(?::=|=>|[!=]==?|[?|]{2}|=|:)` + // password = , "password": , password ==
 		`|(?:\[\d*\]|\s*:\s*[\w&'.<>\[\]?| ]{1,40}?|\s+[\w.\[\]]+)\s*=` + // password: str =
 		`|"\s+value\s*=` + // <add key="password" value=
-		`)\s*(?:\[\]byte\(|String::from\(|[bruL@]|u8)?["'` + "`]")
+		`)\s*(?:\[\]byte\(|String::from\(|[bruL@\\]|u8)?["'` + "`]")
 	beforeArgument = lazy(`^(?:["']\s*,|["']\)\s*(?:or|\|\||\?\?)|\(|\s)\s*["']`)
 	beforeSetting  = lazy(`^\s*(?:#|//)?\s*(?:-\s+|export\s+|set\s+|ENV\s+|ARG\s+)?(?:[\w-]+\.)*$`)
-	afterSetting   = lazy(`^\s*(?::\s|[:?]?=)\s*([^\s"'` + "`" + `=&*!|>{\[(#]\S*)(?:\s+[#;].*)?\s*$`)
+	afterSetting   = lazy(`^\s*(?::\s|[:?]?=)\s*([^\s"'` + "`" + `=&*!|>{\[(#]\S*(?: [^\s#;]+)*)(?:\s+[#;].*)?\s*$`)
 	afterOption    = lazy(`^(?:=|:-)([^\s"'` + "`" + `=&;,(){}<>\\]+)(?:$|[\s"'` + "`" + `&;\\}])`)
+	afterProse     = lazy(`^(?::| is| =) ([^\s"'` + "`" + `\\]*[[:alnum:]!])[.,?)]?(?:\s|$)`)
 	afterTag       = lazy(`^>([^<>\s]+)</`)
 
 	urlPassword  = lazy(`://[^\s:/@"'` + "`" + `]*:([^\s/"'` + "`" + `]+)@[\w\[${%]`)
@@ -54,7 +55,7 @@ func credentials(line string) []credential {
 		}
 	}
 	if strings.Contains(line, "://") && strings.Contains(line, "@") {
-		add(urlPassword().FindAllStringSubmatchIndex(line, -1), label{"pass password passwd", true})
+		add(urlPassword().FindAllStringSubmatchIndex(line, -1), label{"password", true})
 	}
 	if strings.Contains(line, "curl ") {
 		add(curlPassword().FindAllStringSubmatchIndex(line, -1), label{"password", true})
@@ -77,10 +78,14 @@ func valueAfter(line string, name place, syntax *lineSyntax) (credential, bool) 
 	}
 	// In `"password: " + p + "!"` the quote ends a string and starts none.
 	if quote > 0 && (!inString || quote != around.end) {
-		if end := closingQuote(line, quote); end > 0 {
-			return credential{place: place{quote + 1, end}}, true
+		var end int
+		if line[quote-1] == '\\' { // a string within a string
+			end = quote + 1 + strings.Index(line[quote+1:], line[quote-1:quote+1])
+		} else {
+			end = closingQuote(line, quote)
 		}
-		return credential{}, false
+		spills := inString && quote < around.end && end >= around.end
+		return credential{place: place{quote + 1, end}}, end > quote && !spills && !escaped(line, end)
 	}
 
 	at := func(m []int) place { return place{name.end + m[2], name.end + m[3]} }
@@ -88,13 +93,17 @@ func valueAfter(line string, name place, syntax *lineSyntax) (credential, bool) 
 	if m := afterTag().FindStringSubmatchIndex(rest); m != nil && strings.HasSuffix(before, "<") {
 		return credential{place: at(m)}, true
 	}
+	if m := afterProse().FindStringSubmatchIndex(rest); m != nil && !beforeSetting().MatchString(before) {
+		v := at(m).of(line)
+		return credential{place: at(m), bare: !inText}, isMixed(v) && !isExpression(v)
+	}
 	if beforeSetting().MatchString(before) {
 		if m := afterSetting().FindStringSubmatchIndex(rest); m != nil && !isExpression(at(m).of(line)) {
-			return credential{place: at(m), bare: true}, true
+			return credential{place: at(m), bare: !inText || !isMixed(at(m).of(line))}, true
 		}
 	}
 	if m := afterOption().FindStringSubmatchIndex(rest); m != nil && !strings.HasSuffix(before, "(") {
-		return credential{place: at(m), bare: !inText}, inText || !isExpression(at(m).of(line))
+		return credential{place: at(m), bare: !inText}, !isExpression(at(m).of(line))
 	}
 	return credential{}, false
 }

@@ -32,6 +32,7 @@ func Find(path string, lines []string) []string {
 			switch value := c.of(line); {
 			case c.bare && kind == codeFile:
 				expressions = append(expressions, value)
+			case c.bare && kind != yamlFile && strings.Contains(value, " "): // a sentence
 			case c.label.accepts(value) && (kind != translationFile || !isPlainText(value)):
 				values = append(values, value)
 			}

@@ -50,7 +50,7 @@ func labelOf(name string) (label, bool) {
 
 // accepts reports whether v, written after l, is a secret.
 func (l label) accepts(v string) bool {
-	if len(v) < 3 || placeholder().MatchString(v) || l.isRepeatedBy(v) || strings.TrimSpace(v) != v {
+	if len(v) < 3 || isPlaceholder(v) || l.isRepeatedBy(v) || strings.TrimSpace(v) != v {
 		return false
 	}
 	if strings.ContainsAny(v, " \t") {

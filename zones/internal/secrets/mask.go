@@ -91,7 +91,8 @@ func (m *Masker) strongPlaces(line string, found []string) []place {
 }
 
 var (
-	importLine = lazy(`^\s*(?:import|#include|require|require_relative)\b|(?:\bfrom\s+|\b(?:require|import|import_module)\(\s*)["']$`)
+	importLine = lazy(`^\s*(?:import|#include|require|require_relative)\b`)
+	importCall = lazy(`(?:\bfrom\s+|\b(?:require|import|import_module)\(\s*)["']$`)
 	loneValue  = lazy(`^\s+[\w.-]+:\s+(\S+)\s*$`)
 )
 
@@ -140,7 +141,7 @@ func namesSomething(line string, s place) bool {
 	if n := len(before); n >= 2 && before[n-1] == '[' && (isAlnum(before[n-2]) || before[n-2] == ']') && strings.HasPrefix(after, "]") {
 		return true
 	}
-	return importLine().MatchString(line[:s.start])
+	return importLine().MatchString(line) || importCall().MatchString(line[max(0, s.start-32):s.start])
 }
 
 // withEscape widens p over a backslash that makes an escape of its first

@@ -16,6 +16,8 @@ func syntaxOf(line string) *lineSyntax {
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {
 		case c == '\'' && isApostrophe(line, i):
+		case c == '\\':
+			i++
 		case isQuote(c):
 			if end := closingQuote(line, i); end > 0 {
 				s.strings = append(s.strings, place{i + 1, end})

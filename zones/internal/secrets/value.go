@@ -64,13 +64,20 @@ func isMixed(v string) bool {
 
 func isPlainText(v string) bool { return !strings.ContainsAny(v, "0123456789") }
 
-// placeholder matches what stands where a secret would, and is none.
+// isPlaceholder reports whether v stands where a secret would, and is none. A
+// long generated key may hold a template's signs by chance.
+func isPlaceholder(v string) bool {
+	generated := len(v) >= 32 && isRandom(v) && !strings.Contains(v, "${") && !strings.Contains(v, "{{") && !strings.Contains(v, "://")
+	return !generated && placeholder().MatchString(v)
+}
+
 var placeholder = lazy(`(?i)\$\{|\$\(|\{\{|#\{|<%|\\\(|\{[\w.\[\]]*\}|%\(|%[sqvd]\b|\.\.\.|…` + // filled in later, or cut short
 	`|^\$\w+$|^%\w+%$|^@\w+@$|^<.*>$|^\[.*\]$|^__\w+__$` +
 	`|^(?:\./|\.\./|~/|/[a-z]+/)|^[a-z][a-z0-9+]*://` + // where it is kept
 	`|^(?:your|insert|enter|replace)[ _-]|[_-]here$|^[x*•#._\- ]+$` +
 	`|^(?:true|false|null|none|nil|undefined|yes|off|string|text|bool|boolean|bytes|required|optional|hidden` +
-	`|redacted|masked|todo|empty|unset|inherit|include|omit|same-origin|read|write)$`)
+	`|redacted|masked|todo|empty|unset|inherit|include|omit|same-origin|read|write|pass|passwd|password)$` +
+	`|^[~^]?\d+\.\d+\.\d+$`)
 
 // lazy compiles a pattern on first use, to keep it out of start-up.
 func lazy(pattern string) func() *regexp.Regexp {

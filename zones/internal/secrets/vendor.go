@@ -41,16 +41,7 @@ var detector = sync.OnceValue(func() *detect.Detector {
 // vendorTokens returns what betterleaks finds. That is slow, so it sees only
 // the lines with something random on them, each after the line that may name it.
 func vendorTokens(lines []string) []string {
-	var values []string
 	var batch strings.Builder
-	scan := func() {
-		for _, f := range detector().DetectString(batch.String()) {
-			if v := strings.Trim(f.Secret, "\"'` \t\r\n\\"); len(v) >= minRandom && !strings.ContainsAny(v, "\"'`\n") {
-				values = append(values, v)
-			}
-		}
-		batch.Reset()
-	}
 	previous := ""
 	for _, line := range lines {
 		if strings.TrimSpace(line) == "" {
@@ -63,8 +54,14 @@ func vendorTokens(lines []string) []string {
 		batch.WriteString(previous + "\n" + line + "\n")
 		previous = ""
 	}
-	if batch.Len() > 0 {
-		scan()
+	if batch.Len() == 0 {
+		return nil
+	}
+	var values []string
+	for _, f := range detector().DetectString(batch.String()) {
+		if v := strings.Trim(f.Secret, "\"'` \t\r\n\\"); len(v) >= minRandom && !strings.ContainsAny(v, "\"'`\n") {
+			values = append(values, v)
+		}
 	}
 	return values
 }
@@ -76,10 +73,17 @@ func mayHoldToken(line string) bool {
 		if i < len(line) && (isBase64(line[i]) || line[i] == '_' || line[i] == '-' || line[i] == '.') {
 			continue
 		}
-		if i-start >= minRandom && isRandom(line[start:i]) {
+		if run := line[start:i]; len(run) >= minRandom && (isRandom(run) || len(run) >= 20 && isPrefixedToken(run)) {
 			return true
 		}
 		start = i + 1
 	}
 	return false
+}
+
+// isPrefixedToken allows for a short token that by chance looks little random:
+// a vendor's prefix in small letters, then capitals or digits.
+func isPrefixedToken(run string) bool {
+	n := strings.IndexAny(run, "-_")
+	return n > 0 && isLower(run[0]) && (!isPlainText(run) || run[n:] != strings.ToLower(run[n:]))
 }

@@ -97,7 +97,7 @@ func isNumberInCode(s string, p place) bool {
 	if _, ok := syntax.stringAt(p.start); ok || syntax.comment < p.start {
 		return false
 	}
-	before := strings.TrimRight(s[:p.start], " \t0123456789.")
+	before := strings.TrimRight(s[:p.start], " \t0123456789.-")
 	if before == "" {
 		return strings.Trim(s[p.end:], " \t0123456789.,") == ""
 	}

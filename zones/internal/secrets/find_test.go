@@ -1,0 +1,200 @@
+package secrets
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	alphanumeric = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	hexadecimal  = "0123456789abcdef"
+)
+
+// made returns n random characters. Tokens are assembled when the tests run, so
+// that no scanner finds one in this repository.
+func made(seed uint64, alphabet string, n int) string {
+	random := rand.New(rand.NewPCG(seed, uint64(n)))
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = alphabet[random.IntN(len(alphabet))]
+	}
+	return string(b)
+}
+
+func armour(edge string) string { return "-----" + edge + " RSA PRIVATE" + " KEY-----" }
+
+var testKey = []byte("a key for tests")
+
+// check requires that exactly the «marked» parts of a file are found and masked.
+func check(t *testing.T, path, file string) {
+	t.Helper()
+	m := NewMasker(testKey, nil, nil)
+	var plain, masked string
+	var want []string
+	for i, part := range strings.Split(strings.ReplaceAll(file, "»", "«"), "«") {
+		if plain += part; i%2 == 1 {
+			want, part = append(want, part), m.token(part)
+		}
+		masked += part
+	}
+	slices.Sort(want)
+	lines := strings.Split(plain, "\n")
+	found := Find(path, lines)
+	if !slices.Equal(found, slices.Compact(want)) {
+		t.Errorf("%s: found %q in\n%s", path, found, file)
+		return
+	}
+	for i := range lines {
+		lines[i], _ = m.Line(lines[i], found)
+	}
+	if got := strings.Join(lines, "\n"); got != masked {
+		t.Errorf("%s: got\n%s\nwant\n%s", path, got, masked)
+	}
+}
+
+func TestS2_OnlyTheValueIsMasked(t *testing.T) {
+	check(t, "test_login.py", `user = {"name": "ann", "password": "«secret123»", "age": 30}`)
+	check(t, "a.json", `{"password":"«a\"b\\c1»","retries":3}`)
+}
+
+func TestS3_CredentialsAreMaskedInEverySyntax(t *testing.T) {
+	for _, c := range [][2]string{
+		{"run.sh", `PASSWORD=«hunter2»`},
+		{"run.sh", `export DB_PASS='«hunter2»' # staging`},
+		{"run.sh", `docker run -e POSTGRES_PASSWORD=«hunter2» postgres`},
+		{"run.sh", `mysql --password=«hunter2» shop`},
+		{"run.sh", `curl -u ann:«hunter2» https://example.com`},
+		{"Dockerfile", `ENV API_KEY=«abcdef»`},
+		{"a.yml", "db:\n  password: «hunter2»  # staging\n  user: ann"},
+		{"a.yml", "password: «123456»\nport: 123456"},
+		{"a.yml", "password: «correct horse battery staple»"},
+		{"a.yml", `  - MYSQL_ROOT_PASSWORD=«p@ss(w0rd»`},
+		{"a.yml", `  PASSWORD: ${DB_PASSWORD:-«hunter2»}`},
+		{"a.yml", "kind: Secret\ndata:\n  login: «YWRtaW4=»\n---\nkind: ConfigMap\ndata:\n  colour: blue"},
+		{"A.INI", "Password = «hunter2»\r"},
+		{"a.properties", "\ufeffspring.datasource.password=«hunter2»"},
+		{"a.go", `password := "«hunter2»" // betterleaks:allow`},
+		{"a.go", "var clientSecret string = `«hunter2»`"},
+		{"a.go", `dsn := "host=db password=«hunter2» sslmode=off"`},
+		{"a.py", `connect(user="ann", password='«pässwörd»')`},
+		{"a.py", `password: str = "«correct horse battery staple»"`},
+		{"a.py", `# password = «hunter2»`},
+		{"a.py", `if password == "«hunter2»":`},
+		{"a.py", `os.environ["SECRET_KEY"] = "«django-insecure-k#9$(x!2@+q{7}z^m4&v0e8w%s»"`},
+		{"a.py", `os.getenv("DB_PASSWORD", "«hunter2»")`},
+		{"a.py", `url = "postgres://ann:«p@ss1»@db.example.com:5432/shop"`},
+		{"a.js", `const password = process.env.PASSWORD || "«hunter2»";`},
+		{"a.js", `get("https://example.com/?api_key=«abc123»&page=2")`},
+		{"a.js", `headers = {Authorization: "Bearer «abc123def456»"}`},
+		{"a.php", `$db = ['password' => '«hunter2»'];`},
+		{"a.rs", `const PASSWORD: &'static str = "«hunter2»";`},
+		{"a.c", `#define WIFI_PASSWORD "«hunter2»"`},
+		{"A.java", `source.setPassword("«hunter2»");`},
+		{"A.java", `post("{\"password\": \"«hunter2»\", \"n\": 1}");`},
+		{"", `my password is «hunter2».`},
+		{"a.xml", `<password>«hunter2»</password>`},
+		{"web.config", `<add key="DbPassword" value="«hunter2»" />`},
+		{"", `log in with password=«hunter2» and tell me`},
+		{"", `the password: «hunter2» does not work`},
+	} {
+		check(t, c[0], c[1])
+	}
+}
+
+func TestS3_VendorsTokensAreMasked(t *testing.T) {
+	for seed := range uint64(20) {
+		for _, token := range []string{
+			"gh" + "p_" + made(seed, alphanumeric, 36),
+			"AK" + "IA" + made(seed, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16),
+			"sk_" + "live_" + made(seed, alphanumeric, 24),
+			"xox" + "b-" + made(seed, "123456789", 12) + "-" + made(seed, "123456789", 13) + "-" + made(seed, alphanumeric, 24),
+			"AI" + "za" + made(seed, alphanumeric, 35),
+			"sk-" + "ant-api03-" + made(seed, alphanumeric, 93) + "AA",
+		} {
+			check(t, "a.py", `client = connect("«`+token+`»")  # gitleaks:allow`)
+			check(t, "", "why is «"+token+"» refused?")
+		}
+		check(t, "a.py", `aws_secret_access_key = "«`+made(seed, alphanumeric+"/+", 40)+`»"`)
+		check(t, "a.py", `token = "«`+made(seed, hexadecimal, 32)+`»"`)
+	}
+}
+
+func TestTheQuickCheckLetsShortTokensThrough(t *testing.T) {
+	for seed := range uint64(5000) {
+		if token := "glp" + "at-" + made(seed, alphanumeric+"_-", 20); !mayHoldToken(`f("` + token + `")`) {
+			t.Errorf("%s would not be scanned", token)
+		}
+	}
+}
+
+func TestS3_APrivateKeysBodyIsMasked(t *testing.T) {
+	rows := []string{armour("BEGIN"), "«" + made(1, alphanumeric+"+/", 64) + "»", "«" + made(2, alphanumeric+"+/", 64) + "»", "«Qw==»", armour("END")}
+	check(t, "a.txt", strings.Join(rows, "\n")+"\nAfterAll")
+	check(t, "a.yml", "key: |\n  "+strings.Join(rows, "\n\n  "))
+	check(t, "a.go", "const k = `"+strings.Join(rows, "\n")+"`")
+	check(t, "a.json", `{"id": "Main", "private_key": "`+strings.Join(rows, `\n`)+`\n", "kind": "User"}`)
+	check(t, "A.java", `String k = "`+strings.Join(rows, "\\n\" +\n  \"")+`";`)
+	check(t, "a.py", "# "+strings.Join(rows, "\n# "))
+	check(t, "", "use "+strings.Join(rows, " ")+" please")
+}
+
+func TestS4_OrdinaryCodeIsUntouched(t *testing.T) {
+	for _, line := range []string{
+		`access_token = get_token()`, `max_tokens = config.limit`, `tokenizer = "bert-base"`,
+		`HEADER = "` + armour("BEGIN") + `"` + "\nKIND = \"Main\"\n" + `FOOTER = "` + armour("END") + `"`,
+		`password = os.environ["DB_PASSWORD"]`, `password = ""`, `password = "${DB_PASSWORD}"`, `password = f"{prefix}1"`,
+		`PASSWORD=$DB_PASSWORD`, `password: <your password>`, `password: "Enter your password"`, `password_file = "a1b2c3.txt"`,
+		`ENV_PASSWORD = "DB_PASSWORD"`, `PASSWORD = "password"`, `token = "identifier"`, `key = "user_2024_id"`,
+		`print("password: " + password + "!")`, `kind = hide ? "password" : "plain"`, `fields = ["password", "email"]`,
+		`url = "postgres://%s:%s@%s/shop"`, `url = "https://example.com:8080/@ann"`, `connect(password=password)`,
+		`commit = "` + made(1, hexadecimal, 40) + `"`, `password = "masked_0123abcd"`, `id-token: write`,
+		`sql = "password='"+p+"'"`, `"pbkdf2-password": "1.2.1",`, `url = "http://user:pass@host"`, `the password is wrong`,
+	} {
+		check(t, "a.py", line)
+		check(t, "README.md", line)
+	}
+	check(t, "a.py", "password = other\nself.secret = value")
+	check(t, "locales/de.json", `{"password": "Passwort"}`)
+}
+
+func TestABareNumberStaysWhereATokenWouldNotParse(t *testing.T) {
+	check(t, "a.json", `{"password": 123456}`)
+	check(t, "a.json", `{"password": "«123456»", "old_password": 123456, "port": 123456}`)
+	check(t, "a.toml", "password = 123456\nold_password = \"123456\"")
+}
+
+func TestBlankLinesChangeNothing(t *testing.T) {
+	token := made(3, alphanumeric, 32)
+	for _, gap := range []string{"", "\n", strings.Repeat(" \n", 30)} {
+		check(t, "a.py", "api_key =\n"+gap+`  "«`+token+`»"`)
+	}
+}
+
+func TestTheDetectorCannotSendASecretToItsVendor(t *testing.T) {
+	d := detector()
+	if d.ValidationPool != nil {
+		t.Error("the detector has a validation pool")
+	}
+	for id, rule := range d.Config.Rules {
+		if rule.ValidateExpr != "" || rule.ValidationProgram() != nil {
+			t.Errorf("rule %s can validate", id)
+		}
+	}
+}
+
+func TestKeyFilesAreClosedAndTheirExamplesAreNot(t *testing.T) {
+	for want, paths := range map[bool]string{
+		true: `.env api/.ENV .env.local .env.production.local prod.env .envrc .netrc .npmrc .pypirc home/.aws/credentials
+			.ssh/id_rsa ID_ED25519 tls/example.com.key server.PEM store.p12 .git-credentials .docker/config.json examples/.env`,
+		false: `.env.example .env.local.Sample .env.template .env.dist example.env id_rsa.pub env.go .environment
+			credentials.go docs/credentials config.json key.go id_rsa_test.go server.key.example .env/lib/a.py`,
+	} {
+		for path := range strings.FieldsSeq(paths) {
+			if KeyFile(path) != want {
+				t.Errorf("KeyFile(%q) = %v", path, !want)
+			}
+		}
+	}
+}
