@@ -126,6 +126,17 @@ func TestAWholeFunctionOfCommonWordsIsRecognised(t *testing.T) {
 	check(t, indexOf(zone), "var a int\n"+zone)
 }
 
+func TestAListOfDeclarationsIsACopy(t *testing.T) {
+	list := closed("int partner_fee(int cents);\nint rebate_cap(void);\nvoid freeze_ledger(int id);\nint tier_of(User *u);")
+	check(t, indexOf(list), "int other;\n"+list)
+}
+
+func TestASiblingBetweenSimilarNeighboursIsNoCopy(t *testing.T) {
+	const before, after = "wire.flushAll(sink);\n}\n@Test\n", "\n@Test\nvoid lastOne() {"
+	x := indexOf(before + closed("void one() {\nreader.beginArray();\ncheck(0.31);\n}") + after)
+	check(t, x, before+"void two() {\nreader.beginArray();\ncheck(7);\n}"+after)
+}
+
 func TestAProjectsHabitsConcealNothing(t *testing.T) {
 	const habit = "wire_reader = WireReader(raw_input)\nwire_reader.begin_array(strict_mode)\n"
 	x := indexOf(closed("start()\n" + habit + "check_margin(0.31)"))
@@ -141,7 +152,7 @@ func TestR8_ContextRecognisesAZoneOfCommonWords(t *testing.T) {
 }
 
 func TestR8_ACopiedClosedFileIsRecognised(t *testing.T) {
-	for _, file := range []string{"42", "hunter2", "DEBUG=true\n", "\xff\xfe caf\xe9 = 3", "价格按照客户等级上浮", licence + "var margin = 0.31"} {
+	for _, file := range []string{"42", "hunter2", "int partner_fee(int cents);", "DEBUG=true\n", "\xff\xfe caf\xe9 = 3", "价格按照客户等级上浮", licence + "var margin = 0.31"} {
 		lines := strings.Split(file, "\n")
 		got := indexOf(closed(file)).Find(lines)
 		if len(got) != 1 || strings.Join(blanked(lines, got[0].Span), "") != "" {

@@ -1,12 +1,15 @@
 package copies
 
+import "strings"
+
 // The weight that makes a copy of...
 const (
-	wholeZoneWeight = 3  // all of a zone
-	partWeight      = 7  // two or more of its lines
-	lineWeight      = 8  // one line with telling literals
-	longLineWeight  = 13 // one line without
-	contextWeight   = 4  // the visible lines around a zone
+	wholeZoneWeight     = 3  // all of a zone
+	partWeight          = 7  // two or more of its lines
+	lineWeight          = 8  // one line with telling literals
+	longLineWeight      = 13 // one line without
+	contextWeight       = 4  // the visible lines around a zone
+	editedContextWeight = 12 // those around a zone whose edges differ
 )
 
 const (
@@ -57,11 +60,13 @@ func (s *search) judgeZone(z zone, before, inside, after []pair) {
 	} else if z.lines.End == z.file.End && len(s.target)-last.target <= z.file.End-last.source {
 		bottom = len(s.target) - 1
 	}
-	framed := top >= 0 && bottom >= 0 && (whole || body > 0)
+	framed := top >= 0 && bottom >= 0
 	sameFile := whole && len(before)+len(inside)+len(after) == len(s.target) && len(s.target) == z.file.Len()
-	context := s.weight(before[max(0, len(before)-contextLines):], header) + s.weight(after[:min(len(after), contextLines)], header)
+	context := s.context(before, after)
 	switch {
-	case sameFile && s.size(inside) > 0, framed && context >= contextWeight:
+	case sameFile && (s.size(inside) > 0 || s.weight(inside, header) > 0),
+		framed && whole && context >= contextWeight,
+		framed && body > 0 && context >= editedContextWeight:
 		s.report(z, top, bottom)
 	case whole && body > 0 && context >= contextWeight:
 		s.report(z, first.target, last.target)
@@ -70,6 +75,18 @@ func (s *search) judgeZone(z zone, before, inside, after []pair) {
 			s.report(z, part[0].target, part[len(part)-1].target)
 		}
 	}
+}
+
+// context is the weight of the unbroken runs of pairs on both sides of a zone.
+func (s *search) context(before, after []pair) int {
+	from, to := max(0, len(before)-1), min(1, len(after))
+	for from > max(0, len(before)-contextLines) && adjacent(before[from-1], before[from]) {
+		from--
+	}
+	for to < min(len(after), contextLines) && adjacent(after[to-1], after[to]) {
+		to++
+	}
+	return s.weight(before[from:], header) + s.weight(after[:to], header)
 }
 
 // weight is that of the lines whose role is at least as telling as upTo.
@@ -145,17 +162,19 @@ func (s *search) trim(pairs []pair) []pair {
 // telling reports whether part of a zone is too particular to recur by chance.
 func (s *search) telling(pairs []pair) bool {
 	var all tally
-	lines, headed, best, inARow := 0, false, 0, 0
+	lines, best, inARow := 0, 0, 0
 	for i, p := range pairs {
 		l := s.lines[p.source]
 		if i > 0 && !adjacent(pairs[i-1], p) {
 			all.total = max(0, all.total-gapCost)
 			best, inARow = all.total, 0
 		}
-		if l.role == header && !headed && s.weight(pairs[i:i+1], header) > 0 {
-			headed = true
+		// A header tells little however long it is, but a list of them adds up.
+		if l.role == header && isHeader(strings.TrimSpace(s.textOf(p))) && s.weight(pairs[i:i+1], header) > 0 {
 			all.total += compoundName
-			lines++
+			if lines++; lines >= 2 && all.total >= partWeight {
+				return true
+			}
 		}
 		if l.role != content {
 			continue

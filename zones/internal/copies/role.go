@@ -105,7 +105,7 @@ func isHeader(line string) bool {
 				return true
 			}
 		case "if", "else", "elif", "for", "foreach", "while", "switch", "match", "case", "with", "catch", "except", "when",
-			"go", "defer", "await", "yield", "raise", "throw", "new", "assert", "echo", "print", "puts", "not", "and", "or":
+			"var", "go", "defer", "await", "yield", "raise", "throw", "new", "assert", "echo", "print", "puts", "not", "and", "or":
 			return false
 		}
 		names++
