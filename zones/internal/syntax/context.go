@@ -39,16 +39,26 @@ func (f *File) describe(span text.Span) []string {
 		facts = append(facts, f.place(start+len(indentOf(line)), start), f.place(start+len(line)-1, start))
 	}
 	zone := f.regionOf(span)
+	if len(facts) == 0 && !span.Empty() { // only blank lines
+		facts = append(facts, fmt.Sprint(find(f.comments, zone.start) != nil))
+	}
 	if span.Start > 0 && strings.HasSuffix(strings.TrimRight(f.lines[span.Start-1], "\r"), `\`) {
 		facts = append(facts, "continued")
 	}
 	if first := f.tokenAfter(zone.start); first != nil && zone.has(first.start) {
 		facts = append(facts, f.leadIn(first)...)
 	}
+	if next := f.tokenAfter(zone.end); next != nil && next.start >= zone.end && f.startsError(next) {
+		facts = append(facts, "before an error") // the real lines may accept a suffix that their skeleton does not
+	}
 	for _, disguise := range f.lang.disguises().FindAllString(f.source[:zone.start], -1) {
 		facts = append(facts, "after "+disguise[:1])
 	}
 	return facts
+}
+
+func (f *File) startsError(token *node) bool {
+	return slices.ContainsFunc(f.faults, func(fault *node) bool { return fault.kind == errorKind && fault.start == token.start })
 }
 
 // place is the path from the root to the byte at offset.
@@ -78,6 +88,8 @@ func (n *node) isBranch() bool { return n != nil && strings.HasPrefix(n.kind, "i
 // however often it is taken in a row.
 func (n *node) step(child *node) (step string, repeats bool) {
 	switch {
+	case n.kind == errorKind && child != nil:
+		return errorKind + n.openBefore(child), false
 	case n.parent == nil:
 		return "", false
 	case child == nil:
@@ -92,6 +104,21 @@ func (n *node) step(child *node) (step string, repeats bool) {
 		return "else", true
 	}
 	return n.kind + ":" + child.field, false
+}
+
+// openBefore lists the brackets that are open at child. In an error they are
+// loose tokens, and the only trace of what wraps it.
+func (n *node) openBefore(child *node) string {
+	var open []string
+	for _, sibling := range n.children[:after(n.children, child.start)] {
+		switch {
+		case sibling.is(roleOpen) || !sibling.named && strings.Contains("([{", sibling.kind):
+			open = append(open, sibling.kind)
+		case (sibling.is(roleClose) || partners[sibling.kind] != "") && len(open) > 0:
+			open = open[:len(open)-1]
+		}
+	}
+	return strings.Join(open, "")
 }
 
 // leadIn lists what the text before the token first adds to the code that it
@@ -114,6 +141,10 @@ func (f *File) leadIn(first *node) []string {
 		}
 		facts = append(facts, strings.Join(strings.Fields(f.text(decorator.region)), " "))
 		before = f.tokenBefore(decorator.start)
+	}
+	// JavaScript's grammar takes these for fields when they end a line.
+	if before != nil && slices.Contains([]string{"static", "get", "set"}, f.text(before.region)) && before.parent.start == before.start {
+		facts = append(facts, f.text(before.region))
 	}
 	// A skeleton may not accept a prefix that the real lines would.
 	for n := before; n != nil && n.end == before.end; n = n.parent {

@@ -84,6 +84,9 @@ func (f *File) linesOf(n *node) text.Span {
 	for first.previous().is(roleDecorator) {
 		first = first.previous()
 	}
+	for rest := n.parent.children[after(n.parent.children, n.end):]; len(rest) > 0 && rest[0].is(roleClause); rest = rest[1:] {
+		n = rest[0]
+	}
 	return text.Span{Start: f.lineAt(first.start), End: f.lineAt(n.end-1) + 1}
 }
 

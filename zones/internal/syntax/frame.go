@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
@@ -10,8 +11,16 @@ import (
 // stand-in parses there. That makes a trial cheap, and blind to errors far away.
 type frame struct {
 	before, after string
-	list          string       // the kind of the innermost brackets around the zone, or ""
-	bracket       sitter.Point // where they open in before
+	around        bracket // the innermost open one in before
+	next          bracket // a brace at the start of after
+	faulty        bool    // there is an error in before or after
+	hopeless      bool    // the zone is inside an error
+}
+
+// A bracket opens a list of some kind. The zero value is no bracket.
+type bracket struct {
+	offset int
+	list   string
 }
 
 func (f *File) frameOf(zone region) frame {
@@ -30,10 +39,16 @@ func (f *File) frameOf(zone region) frame {
 	fr := frame{before: kept(region{0, zone.start}), after: kept(region{zone.end - 1, len(f.source)})}
 	for n := f.root; n != nil && n.end > zone.end-1; n = find(n.children, zone.start) {
 		if len(n.children) > 0 && n.parent != nil && n.start < zone.start && strings.Contains("([{", n.children[0].kind) {
-			lead := kept(region{0, n.start})
-			fr.list = n.kind
-			fr.bracket = sitter.Point{Row: uint32(strings.Count(lead, "\n")), Column: uint32(len(lead) - 1 - strings.LastIndexByte(lead, '\n'))}
+			fr.around = bracket{len(kept(region{0, n.start})), n.kind}
 		}
+	}
+	if next := f.tokenAfter(zone.end); next != nil && next.kind == "{" && !next.parent.parent.is(roleBlock|roleList) {
+		fr.next = bracket{len(kept(region{zone.end - 1, next.start})), next.parent.kind}
+	}
+	for _, fault := range f.faults {
+		isCut := slices.ContainsFunc(cuts, func(cut region) bool { return cut.contains(fault.region) })
+		fr.faulty = fr.faulty || !isCut && !fault.overlaps(zone)
+		fr.hopeless = fr.hopeless || fault.kind == errorKind && fault.start < zone.start && fault.end > zone.end
 	}
 	return fr
 }
@@ -44,7 +59,9 @@ func (f *File) prune(n *node, zone region, cuts *[]region) {
 	var entries []int
 	if n.is(roleBlock | roleList) {
 		for i, child := range n.children {
-			if child.named && (child.field == "" || child.field == "member") {
+			// Ruby's heredocs follow their statement as a sibling, and need it.
+			hasHeredoc := child.kind == "heredoc_body" || i+1 < len(n.children) && n.children[i+1].kind == "heredoc_body"
+			if child.named && child.field == "" && !hasHeredoc {
 				entries = append(entries, i)
 			}
 		}
@@ -65,7 +82,7 @@ func (f *File) prune(n *node, zone region, cuts *[]region) {
 			continue
 		}
 		cut := child.region
-		if i+1 < len(n.children) && strings.Contains(",;", n.children[i+1].kind) {
+		if i+1 < len(n.children) && strings.Contains(",;:", n.children[i+1].kind) {
 			i++
 			cut.end = n.children[i].end
 		}
@@ -85,18 +102,39 @@ func (f *File) isFaulty(n *node) bool {
 	return false
 }
 
-// try reports whether body parses in the frame, and whether the brackets
-// around it are then still the same kind of list.
-func (fr frame) try(l *language, body string) (parses, sameList bool) {
-	tree, err := l.parse(fr.before + body + fr.after)
+// try reports whether body parses in the frame, and whether the frame's
+// brackets and the one in body then open the kinds of list that they should.
+func (fr frame) try(l *language, body string, opened bracket) (parses, sameLists bool) {
+	source := fr.before + body + fr.after
+	tree, err := l.parse(source)
 	if err != nil {
 		return false, false
 	}
 	defer tree.Close()
 	root := tree.RootNode()
-	if root.HasError() {
+	near := region{len(strings.TrimSpace(fr.before)) - 1, len(source) - len(strings.TrimSpace(fr.after)) + 1}
+	if root.HasError() && (!fr.faulty || hasErrorIn(root, near)) {
 		return false, false
 	}
-	end := sitter.Point{Row: fr.bracket.Row, Column: fr.bracket.Column + 1}
-	return true, fr.list == "" || root.NamedDescendantForPointRange(fr.bracket, end).Type() == fr.list
+	keeps := func(b bracket, base int) bool {
+		if b.list == "" {
+			return true
+		}
+		lead := source[:base+b.offset]
+		at := sitter.Point{Row: uint32(strings.Count(lead, "\n")), Column: uint32(len(lead) - 1 - strings.LastIndexByte(lead, '\n'))}
+		return root.NamedDescendantForPointRange(at, sitter.Point{Row: at.Row, Column: at.Column + 1}).Type() == b.list
+	}
+	return true, keeps(fr.around, 0) && keeps(opened, len(fr.before)) && keeps(fr.next, len(fr.before)+len(body))
+}
+
+func hasErrorIn(n *sitter.Node, r region) bool {
+	if !n.HasError() || int(n.EndByte()) < r.start || int(n.StartByte()) > r.end {
+		return false
+	}
+	for i := range int(n.ChildCount()) {
+		if n.IsError() || hasErrorIn(n.Child(i), r) {
+			return true
+		}
+	}
+	return n.ChildCount() == 0
 }

@@ -12,6 +12,8 @@ type landmark struct {
 	region
 	text   string
 	opens  bool
+	silent bool    // it is a comment's delimiter, not a token
+	list   string  // for an opening bracket or keyword, the kind of node that it opens
 	indent *string // set if it is the start of a line, where indentation is syntax
 }
 
@@ -28,10 +30,18 @@ func (f *File) landmarks(zone region) []landmark {
 			marks = append(marks, landmark{region: region{n.start, n.start}, text: "\n" + indent, opens: !ends, indent: &indent})
 		}
 		switch {
+		case n.is(roleMacro) && starts && !ends:
+			marks = append(marks, landmark{region: region{n.start, zone.end - 1}, text: "\n#define z \\", opens: true})
+		case n.is(roleMacro) && ends && !starts:
+			marks = append(marks, landmark{region: region{zone.start, n.end}, text: "z\n"})
 		case n.isText():
 			marks = append(marks, f.quotes(n, zone)...)
 		case starts && ends && (n.is(roleOpen) && n.parent.end > zone.end || n.is(roleClose) && n.parent.start < zone.start):
 			marks = append(marks, landmark{region: n.region, text: f.delimiter(n), opens: n.is(roleOpen)})
+			if n.is(roleOpen) && !n.named {
+				marks[len(marks)-1].list = n.parent.kind
+			}
+		case n.named && starts && ends && !f.isFaulty(n): // it leaves nothing open
 		case n.named:
 			for _, child := range n.children {
 				if f.lang.indented && child.is(roleBlock) && child.end > zone.end {
@@ -43,8 +53,8 @@ func (f *File) landmarks(zone region) []landmark {
 					walk(child)
 				}
 			}
-		case n.kind == "(" || n.kind == "[" || n.kind == "{" || n.kind == "#[":
-			marks = append(marks, landmark{region: n.region, text: n.kind, opens: true})
+		case n.kind == "(" || n.kind == "[" || n.kind == "{" || n.kind == "#[" || n.kind == "${":
+			marks = append(marks, landmark{region: n.region, text: n.kind, opens: true, list: n.parent.kind})
 		case partners[n.kind] != "":
 			if last := len(marks) - 1; last >= 0 && strings.HasSuffix(marks[last].text, partners[n.kind]) {
 				marks = marks[:last]
@@ -54,8 +64,8 @@ func (f *File) landmarks(zone region) []landmark {
 		}
 	}
 	walk(f.root)
-	for _, edge := range []int{zone.start, zone.end - 1} {
-		if comment := find(f.comments, edge); comment != nil {
+	for _, comment := range slices.Compact([]*node{find(f.comments, zone.start), find(f.comments, zone.end-1)}) {
+		if comment != nil {
 			marks = append(marks, f.quotes(comment, zone)...)
 		}
 	}
@@ -101,7 +111,7 @@ func (f *File) quotes(n *node, zone region) []landmark {
 		} else if m := openingQuote.FindStringSubmatch(all); m != nil {
 			opening = m[1] + m[2]
 		}
-		return []landmark{{region: region{n.start, zone.end - 1}, text: opening, opens: true}}
+		return []landmark{{region: region{n.start, zone.end - 1}, text: opening, opens: true, silent: n.isComment()}}
 	case ends && !starts:
 		if m := openingQuote.FindString(all); strings.HasPrefix(m, `R"`) {
 			closing = ")" + m[2:len(m)-1] + `"`
@@ -110,7 +120,7 @@ func (f *File) quotes(n *node, zone region) []landmark {
 		} else if closing != "" && isWordByte(closing[0]) && !strings.HasPrefix(m, "<<<") {
 			closing = "" // the last word of a literal with no closing delimiter
 		}
-		return []landmark{{region: region{zone.start, n.end}, text: closing}}
+		return []landmark{{region: region{zone.start, n.end}, text: closing, silent: n.isComment()}}
 	}
 	return nil
 }

@@ -33,7 +33,8 @@ type language struct {
 
 	// A skeleton is made of phrases, each a whole entry of some list or the
 	// start of one, and of endings, which finish an entry that is under way.
-	// The first phrase should be a definition, which can take a decorator.
+	// The first phrase is the usual statement. It should take a decorator, or a
+	// continuation on the next line, wherever a real statement might.
 	phrases, endings []string
 
 	once  sync.Once
@@ -42,10 +43,11 @@ type language struct {
 }
 
 var (
-	commonPhrases = []string{"z: z,", "z,", "z", "z = z,", "z =", "z:", "z +", ".z()", `"z"`, "z.", "z()", "z,  z", "z: z, z:", "z ? z :", "if (z)", "else", "case z:", `z \`, `z = \`, `z + \`}
+	entryPhrases  = []string{"z: z,", "z,"}
+	commonPhrases = []string{"z", "z = z,", "z =", "z:", "z +", ".z()", `"z"`, "z.", "z()", "z, z", "z: z, z:", "z ? z :", "if (z)", "else", "case z:", `z \`, `z = \`, `z + \`}
 	commonEndings = []string{";", ",", "\n", "z;", "z,", "{}", "+ z", ".z(),", ".z();", ": z", ": z;", "? z", "= z;"}
 
-	scriptPhrases = []string{"class z {}", "z() {}", "z;", "z={z}", "<z/>", "z = () =>", "() =>", "class z", "z()", "switch (z)", "try", "try {} catch", "catch", "do", "if (z) {} else", "if (z) {}", "try {}", "import", "export", "function z", "for", "if", "case z: if (z)", "z: () =>", "z = <z", "<z", "interface z", "enum z", "type z =", "| z"}
+	scriptPhrases = []string{"var z = z", "class z {}", "z() {}", "z;", "z={z}", "<z/>", "z = () =>", "() =>", "class z", "z()", "switch (z)", "try", "try {} catch", "catch", "do", "if (z) {} else", "if (z) {}", "try {}", "import", "export", "function z", "for", "if", "case z: if (z)", "z: () =>", "z = <z", "<z", "interface z", "enum z", "type z =", "| z", "class z extends z", "type z", "type z = z", "let z: z", "let z:", "type z = z extends z", "type z = z extends z ? z", "z: z extends z"}
 	scriptEndings = []string{"catch {}", "while (z);", `from "z";`, "=> z", "=>", "/>", ">"}
 	bracePhrases  = []string{"int z;", "z();", "int z,", "int z", "void z()", "void z", "int z =", "switch (z)", "struct z", "class z", "enum z", "try", "try {} catch (z z)", "catch (z z)", "do", "if (z) {} else", "if (z) {}", "try {}", "for", "if", "case z: if (z)", "z(z)", "z;"}
 	braceEndings  = []string{"catch (z z) {}", "while (z);"}
@@ -57,7 +59,7 @@ var languages = []*language{
 		phrases: []string{"def z(): pass", "if z: pass", "try: pass", "except z: pass", "case z: pass", "elif z", "try", "except z", "finally", "case z", "match z", "def z", "class z", "if", "elif", "from z import", "@z", "z for z in z", "for z in z", "z if z", "z if z else", "z="},
 		endings: []string{": pass", "else z", "in z", "\n def z(): pass"}},
 	{name: "Go", extensions: []string{".go"}, grammar: golang.GetLanguage, queries: []string{"go"},
-		phrases: []string{"var z z", "z z", "z = z", "z z,", "func z()", "func z", "func()", "z = z", "switch", "select", "type z struct", "type z interface", "var z = z", "var z = func()", "var", "const", "import", "type", "if", "if z {} else", "case z: if z", "case z: z", "z: z", "z: func()", "[]struct", "z = []struct", "for range z"}},
+		phrases: []string{"var z z", "z z", "z = z", "z z,", "func z()", "func z", "func()", "switch", "select", "type z struct", "type z interface", "var z = z", "var z = func()", "var", "const", "import", "type", "if", "if z {} else", "case z: if z", "case z: z", "z: z", "z: func()", "[]struct", "z = []struct", "for range z", "for range []z", "for range []struct"}},
 	{name: "JavaScript", extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, grammar: javascript.GetLanguage, queries: []string{"script", "javascript", "jsx"},
 		phrases: scriptPhrases, endings: scriptEndings},
 	{name: "TypeScript", extensions: []string{".ts", ".mts", ".cts"}, grammar: typescript.GetLanguage, queries: []string{"script", "typescript"},
@@ -68,9 +70,9 @@ var languages = []*language{
 		phrases: []string{"fn z() {}", "z => z,", "z;", "fn z()", "fn z", "impl z", "match z", "struct z", "enum z", "z =>", "z => z", "z => match z", "z!", "use z::", "||", "let z =", "if z {} else", "fn z() where", "macro_rules! z", "() =>", "() => {};", "const z: z ="},
 		endings: []string{"=> z,", "=>"}},
 	{name: "Java", extensions: []string{".java"}, grammar: java.GetLanguage, queries: []string{"java"}, escapes: true,
-		phrases: slices.Concat(bracePhrases, []string{"z ->", "new z()", "z = new z()", "case z -> z;", "case z ->", "@z", "z()"}), endings: braceEndings},
+		phrases: slices.Concat(bracePhrases, []string{"module z", "z ->", "new z()", "z = new z()", "case z -> z;", "case z ->", "@z", "z()"}), endings: braceEndings},
 	{name: "Kotlin", extensions: []string{".kt", ".kts"}, grammar: kotlin.GetLanguage, queries: []string{"kotlin"},
-		phrases: []string{"fun z() {}", "z -> z", "import z", "fun z()", "fun z", "class z", "enum class z", "when", "z ->", "val z =", "val z = z", "try", "try {} catch (z: z)", "if (z) {} else", "if", "do"},
+		phrases: []string{"val z = z", "fun z() {}", "z -> z", "import z", "fun z()", "fun z", "class z", "enum class z", "when", "z ->", "val z =", "try", "try {} catch (z: z)", "if (z) {} else", "if", "do"},
 		endings: []string{"catch (z: z) {}", "while (z)"}},
 	{name: "C", extensions: []string{".c"}, grammar: c.GetLanguage, queries: []string{"c"},
 		phrases: cPhrases, endings: braceEndings},
@@ -82,7 +84,7 @@ var languages = []*language{
 	{name: "Ruby", extensions: []string{".rb", ".rake", ".gemspec"}, grammar: ruby.GetLanguage, queries: []string{"ruby"},
 		phrases: []string{"z()", "z => z,", "Z\n", "Z;", "when z", "z; when z", "z; z", "Z; z"}, endings: []string{"Z;"}},
 	{name: "PHP", extensions: []string{".php"}, grammar: php.GetLanguage, queries: []string{"php"},
-		phrases: []string{"function z() {}", "$z,", "z => z,", "z;", "->z()", "$z =", "function z()", "function z", "function ()", "class z", "switch (z)", "try", "try {} catch (z)", "catch (z)", "do", "if (z) {} else", "if", "$z = match (z)", "z =>", "$z", "$z = z", "$z = function ()"},
+		phrases: []string{"function z() {}", "$z,", "z => z,", "z;", "->z()", "$z =", "function z()", "function z", "function ()", "class z", "enum z", "switch (z)", "try", "try {} catch (z)", "catch (z)", "do", "if (z) {} else", "if", "$z = match (z)", "z =>", "$z", "$z = z", "$z = function ()"},
 		endings: []string{"catch (z) {}", "while (z);", "->z();"}},
 }
 

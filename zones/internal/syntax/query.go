@@ -24,6 +24,7 @@ const (
 	roleScope     // holds definitions without making them local
 	roleDecorator // a decorator, annotation or attribute
 	roleShow      // may be in a signature, though namesOnly does not match its kind
+	roleElide     // is "…" in a signature, though namesOnly matches its kind
 	roleOmit      // is left out of a signature without a trace
 
 	roleBlock // a list of statements or members
@@ -34,15 +35,16 @@ const (
 
 	roleOpen    // opens its parent as a bracket would
 	roleClose   // closes its parent as a bracket would
-	roleClause  // a later part of a statement, on a line of its own
+	roleMacro   // a definition that runs on while its lines end in a backslash
+	roleClause  // a later part of a statement or definition, on a line of its own
 	roleHandler // a clause that its statement cannot do without
 )
 
 var captures = map[string]role{
 	"function": roleFunction, "type": roleType, "value": roleValue,
-	"wrapper": roleWrapper, "scope": roleScope, "decorator": roleDecorator, "show": roleShow, "omit": roleOmit,
+	"wrapper": roleWrapper, "scope": roleScope, "decorator": roleDecorator, "show": roleShow, "elide": roleElide, "omit": roleOmit,
 	"block": roleBlock, "list": roleList, "plain": rolePlain, "chain": roleChain, "run": roleRun,
-	"open": roleOpen, "close": roleClose, "clause": roleClause, "handler": roleHandler,
+	"open": roleOpen, "close": roleClose, "macro": roleMacro, "clause": roleClause, "handler": roleHandler,
 }
 
 // parts are the captured parts of a definition.

@@ -56,8 +56,11 @@ type word struct {
 // signature returns the signature of n, or "" if its header is not all in zone.
 func (f *File) signature(n *node, zone region) string {
 	h := header{file: f, body: n.def.body}
+	if len(n.children) == 0 {
+		h.add(n)
+	}
 	h.addChildren(n)
-	for len(h.words) > 0 && slices.Contains([]string{";", ",", "{", elided}, h.words[len(h.words)-1].text) {
+	for len(h.words) > 0 && slices.Contains([]string{";", ",", "{"}, h.words[len(h.words)-1].text) {
 		h.words = h.words[:len(h.words)-1]
 	}
 	if len(h.words) == 0 || !zone.contains(region{h.words[0].start, h.words[len(h.words)-1].end}) {
@@ -93,12 +96,15 @@ func (h *header) leadsToBody(n *node) bool {
 func (h *header) add(n *node) {
 	switch {
 	case n.is(roleOmit|roleDecorator) || h.body != nil && n.start >= h.body.start:
-	case n.named && !n.is(roleShow) && !h.leadsToBody(n) && !namesOnly.MatchString(n.kind):
+	case n.is(roleElide) || n.named && !n.is(roleShow) && !h.leadsToBody(n) && !namesOnly.MatchString(n.kind):
 		h.words = append(h.words, word{n.region, elided})
 	case len(n.children) == 0:
 		h.words = append(h.words, word{n.region, h.file.text(n.region)})
 	default:
 		h.addChildren(n)
+		if rest := (region{n.children[len(n.children)-1].end, n.end}); h.file.text(rest) == "?" {
+			h.words = append(h.words, word{rest, "?"}) // Kotlin's grammar has no node for it
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // maxTrials bounds the parses spent on one skeleton.
-const maxTrials = 1500
+const maxTrials = 800
 
 // Skeleton returns span.Len() lines that stand in for span so that the file
 // still parses. They are made of the span's indentation, its landmarks (what it
@@ -87,12 +87,12 @@ func (d *draft) fill() {
 }
 
 // choose sets gap i to the first phrase that parses, if there is one. It
-// prefers a phrase that keeps the kind of list that the zone sits in.
+// prefers a phrase that keeps the kinds of the lists that the zone sits in and opens.
 func (d *draft) choose(i int) bool {
 	best, found := d.gaps[i], false
 	defer func() { d.gaps[i] = best }()
 	for n, phrase := range d.options(i) {
-		if d.trials++; d.trials > maxTrials || found && n > len(d.lang.phrases)+len(commonPhrases) {
+		if d.trials++; d.trials > maxTrials || d.frame.hopeless || found && n > len(d.lang.phrases)+len(commonPhrases) {
 			break
 		}
 		d.gaps[i] = d.spell(i, phrase)
@@ -100,7 +100,10 @@ func (d *draft) choose(i int) bool {
 		if len(d.marks) == 0 {
 			body = strings.Join(d.lines(), "\n")
 		}
-		parses, sameList := d.frame.try(d.lang, body)
+		if found && strings.TrimSpace(phrase) == "" {
+			continue
+		}
+		parses, sameList := d.frame.try(d.lang, body, d.opened(i))
 		if parses && (sameList || !found) {
 			best, found = d.gaps[i], true
 		}
@@ -109,6 +112,18 @@ func (d *draft) choose(i int) bool {
 		}
 	}
 	return found
+}
+
+// opened returns the bracket that gap i leads up to, if it opens a list.
+func (d *draft) opened(i int) bracket {
+	if i == len(d.marks) {
+		return bracket{}
+	}
+	offset := len(d.gaps[i])
+	for k, mark := range d.marks[:i] {
+		offset += len(d.gaps[k]) + len(mark.text)
+	}
+	return bracket{offset, d.marks[i].list}
 }
 
 // options lists the phrases for gap i, best first.
@@ -120,22 +135,34 @@ func (d *draft) options(i int) []string {
 	if i < len(d.marks) && d.marks[i].opens && d.marks[i].text == "(" {
 		options = append(options, "z")
 	}
-	if len(d.marks) > 0 && (i > 0 || !d.lang.indented || d.marks[0].indent == nil || *d.marks[0].indent >= d.indent) {
+	if d.mayBeEmpty(i) {
 		options = append(options, "")
 	}
-	phrases := slices.Concat(d.lang.phrases, commonPhrases, []string{""})
+	phrases := slices.Concat(d.lang.phrases[:1], entryPhrases, d.lang.phrases[1:], commonPhrases)
 	options = append(options, phrases...)
 	if i > 0 && d.marks[i-1].opens && !d.marks[i-1].isKeyword() {
-		return options // nothing is under way that needs an ending
+		return append(options, "") // nothing is under way that needs an ending
 	}
 	endings := slices.Concat(d.lang.endings, commonEndings)
-	options = append(options, endings...)
+	options = append(append(options, endings...), "")
 	for _, ending := range endings {
 		for _, phrase := range phrases {
 			options = append(options, ending+" "+phrase)
 		}
 	}
 	return options
+}
+
+// mayBeEmpty reports whether gap i is best left empty. It is not if the
+// skeleton would then have no token, or an indented block no statement.
+func (d *draft) mayBeEmpty(i int) bool {
+	if i > 0 && d.marks[i-1].silent && d.marks[i-1].opens || i < len(d.marks) && d.marks[i].silent && !d.marks[i].opens {
+		return true // it is in a comment
+	}
+	if i == 0 && len(d.marks) > 0 && d.marks[0].indent != nil {
+		return len(*d.marks[0].indent) >= len(d.indent)
+	}
+	return slices.ContainsFunc(d.marks, func(m landmark) bool { return !m.silent })
 }
 
 func (m landmark) isKeyword() bool { return m.text != "" && isWordByte(m.text[len(m.text)-1]) }

@@ -110,13 +110,14 @@ func (c *copier) copyChildren(n *node, depth int, suspect bool) {
 			n.children = append(n.children, child)
 		}
 	}
-	if n.isText() {
-		return // its text need not all be in its children
-	}
-	if len(n.children) > 0 {
-		n.end = n.children[len(n.children)-1].end
-	} else if last := len(c.file.comments) - 1; last >= 0 && n.contains(c.file.comments[last].region) {
-		n.end = n.start
+	if last := len(c.file.comments) - 1; last >= 0 && n.contains(c.file.comments[last].region) && !n.isText() {
+		end := n.start
+		if len(n.children) > 0 {
+			end = n.children[len(n.children)-1].end
+		}
+		if c.file.comments[last].end > end {
+			n.end = end
+		}
 	}
 }
 
@@ -126,7 +127,7 @@ func (n *node) isComment() bool { return n.named && strings.HasSuffix(n.kind, "c
 
 // isText reports whether n is a string literal or a part of one.
 func (n *node) isText() bool {
-	return n.named && !n.is(rolePlain) && (strings.Contains(n.kind, "string") || strings.Contains(n.kind, "heredoc") || n.kind == "nowdoc")
+	return n.named && !n.is(rolePlain) && (strings.Contains(n.kind, "string") || strings.Contains(n.kind, "heredoc") || n.kind == "nowdoc" || n.kind == "regex")
 }
 
 // find returns the one of nodes, which are in source order, that holds offset.

@@ -2,6 +2,8 @@
 (function_definition declarator: (_) @name body: (_)? @body) @function
 (declaration declarator: (_) @name) @value
 (field_declaration declarator: (_) @name) @value
+(declaration declarator: (function_declarator declarator: (identifier))) @function
+(field_declaration declarator: (function_declarator declarator: (field_identifier))) @function
 (type_definition declarator: (_) @name) @value
 (struct_specifier name: (_) @name body: (_) @body) @type
 (union_specifier name: (_) @name body: (_) @body) @type
@@ -24,3 +26,4 @@
 [(binary_expression) (comma_expression)] @run
 ["#if" "#ifdef" "#ifndef"] @open
 "#endif" @close
+[(preproc_def) (preproc_function_def)] @macro

@@ -7,8 +7,8 @@
 [(namespace_definition) (class_specifier)] @scope
 [(optional_parameter_declaration) (variadic_parameter_declaration) (type_parameter_declaration)
  (optional_type_parameter_declaration) (variadic_type_parameter_declaration) (base_class_clause)
- (template_function) (auto) (noexcept) (operator_cast)] @show
-[(field_initializer_list) (requires_clause) (default_method_clause) (delete_method_clause) (try_statement)] @omit
+ (template_function) (auto) (virtual) (noexcept) (operator_cast)] @show
+[(field_initializer_list) (requires_clause) (pure_virtual_clause) (default_method_clause) (delete_method_clause) (try_statement)] @omit
 ; `Rate r(BASE);` reads as a function whose parameter has no name, though BASE may be a value.
 (declaration declarator: (function_declarator parameters: (parameter_list
-  (parameter_declaration . type: [(type_identifier) (qualified_identifier)] @omit !declarator))))
+  (parameter_declaration . type: [(type_identifier) (qualified_identifier)] @elide !declarator))))

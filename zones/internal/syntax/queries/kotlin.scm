@@ -24,3 +24,4 @@
 (control_structure_body) @plain
 [(call_expression) (navigation_expression) (indexing_expression) (postfix_expression)] @chain
 [(additive_expression) (conjunction_expression) (disjunction_expression)] @run
+[(getter) (setter)] @clause

@@ -12,7 +12,7 @@
 (namespace_definition body: (_) @scope) @scope
 (program (if_statement body: (_) @scope) @scope)
 (attribute_list) @decorator
-[(base_clause) (class_interface_clause) (const_element) (property_element)] @show
+[(namespace_name_as_prefix) (base_clause) (class_interface_clause) (const_element) (property_element)] @show
 (property_element (variable_name) . (_) @omit)
 
 [(compound_statement) (declaration_list)] @block

@@ -24,3 +24,5 @@
 [(interface_body) (enum_body)] @list
 (union_type) @run
 (non_null_expression) @chain
+(type_parameters "<" @open ">" @close)
+(type_arguments "<" @open ">" @close)
