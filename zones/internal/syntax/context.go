@@ -99,7 +99,8 @@ func (n *node) step(child *node) (step string, repeats bool) {
 	case n.is(roleBlock | rolePlain), n.is(roleChain) && child == n.children[0]:
 		return "", false
 	case n.is(roleRun):
-		return n.kind, true
+		operator := max(slices.IndexFunc(n.children, func(c *node) bool { return !c.named }), 0)
+		return n.kind + n.children[operator].kind, true
 	case child.field == "alternative", child.previous() != nil && child.previous().kind == "else":
 		return "else", true
 	}
@@ -128,6 +129,12 @@ func (f *File) leadIn(first *node) []string {
 	top := first
 	for top.parent.parent != nil && (top.parent.start == top.start || top.parent.kind == "modifiers") {
 		top = top.parent
+	}
+	// A new operand before a statement that is a run would leave its path as it is.
+	for n, inRun := first, false; n.start == first.start && !n.is(roleBlock); n = n.parent {
+		if inRun = inRun || n.is(roleRun); inRun && n.parent.is(roleBlock) {
+			facts = append(facts, "first operand")
+		}
 	}
 	if def := top.parent.def; top.start < first.start || def != nil && def.body != top &&
 		slices.ContainsFunc(def.names, func(name *node) bool { return name.start >= top.start }) {

@@ -82,7 +82,7 @@ var languages = []*language{
 	{name: "C#", extensions: []string{".cs"}, grammar: csharp.GetLanguage, queries: []string{"csharp"},
 		phrases: slices.Concat(bracePhrases, []string{"class z {}", "get;", "get", "z => z,", "z =>", "namespace z", "new z", "z = new z", "z = z switch", "using z;", "z\n", "int z =>"}), endings: braceEndings},
 	{name: "Ruby", extensions: []string{".rb", ".rake", ".gemspec"}, grammar: ruby.GetLanguage, queries: []string{"ruby"},
-		phrases: []string{"z()", "z => z,", "Z\n", "Z;", "when z", "z; when z", "z; z", "Z; z"}, endings: []string{"Z;"}},
+		phrases: []string{"z()", "z => z,", "; z()", ";", "Z\n", "Z;", "when z", "z; when z", "z; z", "Z; z"}, endings: []string{"Z;"}},
 	{name: "PHP", extensions: []string{".php"}, grammar: php.GetLanguage, queries: []string{"php"},
 		phrases: []string{"function z() {}", "$z,", "z => z,", "z;", "->z()", "$z =", "function z()", "function z", "function ()", "class z", "enum z", "switch (z)", "try", "try {} catch (z)", "catch (z)", "do", "if (z) {} else", "if", "$z = match (z)", "z =>", "$z", "$z = z", "$z = function ()"},
 		endings: []string{"catch (z) {}", "while (z);", "->z();"}},

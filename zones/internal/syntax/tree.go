@@ -92,7 +92,9 @@ func (c *copier) copy(parent *node, depth int, suspect bool) *node {
 	}
 	inner := strings.TrimRight(f.text(n.region), " \t\r\n")
 	n.end = n.start + len(inner)
-	n.start = n.end - len(strings.TrimLeft(inner, " \t\r\n"))
+	if n.kind != "heredoc_body" { // it has no opening delimiter: it starts with the line end before it
+		n.start = n.end - len(strings.TrimLeft(inner, " \t\r\n"))
+	}
 	if n.kind == errorKind || suspect && len(f.faults) == faults {
 		f.faults = append(f.faults, n)
 	}
