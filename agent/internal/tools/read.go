@@ -1,0 +1,186 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"cordon/zones"
+)
+
+// How much one answer holds.
+const (
+	maxFiles     = 500
+	maxMatches   = 200
+	maxRows      = 2000
+	maxPageBytes = 100_000
+	maxRowChars  = 2000
+	maxHitChars  = 300
+)
+
+var (
+	pathParam = param{"path", "string", "Path from the project's root.", true}
+	globParam = param{"glob", "string", "Only files that match, such as *.py or src/**/*.go.", false}
+)
+
+var readingTools = []tool{{
+	name:        "list_files",
+	description: "List the files in a folder and all folders below it.",
+	params:      []param{{"path", "string", "Folder from the project's root; . for all of it.", false}, globParam},
+	subject:     "path",
+	run:         listFiles,
+}, {
+	name:        "read_file",
+	description: "Read a file. Each line starts with its number, its lock if it has one, and a tab; none of those is part of the file.",
+	params:      []param{pathParam, {"start_line", "integer", "First line, from 1.", false}, {"end_line", "integer", "Last line.", false}},
+	subject:     "path",
+	run: func(_ context.Context, b *Box, a args) (string, error) {
+		page, err := b.draft.Read(a.text("path"))
+		if err != nil {
+			return "", err
+		}
+		return Show(page, a.number("start_line"), a.number("end_line")), nil
+	},
+}, {
+	name:        "search",
+	description: "Find the lines that match a regular expression (RE2 syntax; start it with (?i) to ignore case).",
+	params:      []param{{"pattern", "string", "The regular expression.", true}, {"path", "string", "File or folder to search.", false}, globParam},
+	subject:     "pattern",
+	run:         search,
+}}
+
+func listFiles(_ context.Context, b *Box, a args) (string, error) {
+	names, err := b.draft.List(a.text("path"), a.text("glob"))
+	switch {
+	case err != nil:
+		return "", err
+	case len(names) == 0:
+		return "No files.", nil
+	case len(names) <= maxFiles:
+		return strings.Join(names, "\n"), nil
+	}
+	// Go only as deep as fits, so that the model sees the shape of all of the tree.
+	var best []string
+	for depth := 1; ; depth++ {
+		entries := folded(names, depth)
+		if len(entries) > maxFiles {
+			if len(best) <= 1 {
+				best = entries[:maxFiles]
+			}
+			break
+		}
+		best = entries
+	}
+	return fmt.Sprintf("%s\n(%d files in all; give a folder or a glob for the rest)", strings.Join(best, "\n"), len(names)), nil
+}
+
+// folded returns sorted names with each folder at depth as one entry.
+func folded(names []string, depth int) (entries []string) {
+	last, count := "", 0
+	for _, name := range names {
+		parts := strings.SplitAfterN(name, "/", depth+1)
+		if len(parts) <= depth {
+			entries, last = append(entries, name), ""
+			continue
+		}
+		if dir := strings.Join(parts[:depth], ""); dir != last {
+			entries, last, count = append(entries, ""), dir, 0
+		}
+		count++
+		entries[len(entries)-1] = fmt.Sprintf("%s (%d files)", last, count)
+	}
+	return entries
+}
+
+func search(_ context.Context, b *Box, a args) (string, error) {
+	pattern, err := regexp.Compile(a.text("pattern"))
+	if err != nil {
+		return "", misuse(err.Error())
+	}
+	matches, err := b.draft.Search(pattern, a.text("path"), a.text("glob"), maxMatches+1)
+	if err != nil || len(matches) == 0 {
+		return "No matches.", err
+	}
+	var out strings.Builder
+	for _, m := range matches[:min(len(matches), maxMatches)] {
+		fmt.Fprintf(&out, "%s:%d: %s\n", m.Path, m.Start, clip(m.Text, maxHitChars))
+	}
+	if len(matches) > maxMatches {
+		out.WriteString("(more matches follow; narrow the pattern or the path)\n")
+	}
+	return out.String(), nil
+}
+
+// Show writes lines start to end of a page for a model; 0 stands for the page's own start or end.
+func Show(page *zones.Page, start, end int) string {
+	if len(page.Rows) == 0 {
+		return page.Path + " is empty."
+	}
+	total := page.Rows[len(page.Rows)-1].End
+	if end == 0 {
+		end = total
+	}
+	if start > min(end, total) {
+		return fmt.Sprintf("%s has lines 1-%d, and none of them is in that range.", page.Path, total)
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s (%d lines)\n", page.Path, total)
+	for _, line := range Legend(page) {
+		out.WriteString(line + "\n")
+	}
+	rows := 0
+	for _, row := range page.Rows {
+		if row.End < start || row.Start > end {
+			continue
+		}
+		if rows++; rows > maxRows || out.Len() > maxPageBytes {
+			fmt.Fprintf(&out, "(read on with start_line %d)\n", row.Start)
+			break
+		}
+		fmt.Fprint(&out, row.Start)
+		switch {
+		case row.Level.Concealed():
+			fmt.Fprintf(&out, "-%d\t%s\n", row.End, row.Text)
+			continue
+		case row.Level > zones.Explain:
+			fmt.Fprintf(&out, " [%s]", row.Level)
+		}
+		fmt.Fprintf(&out, "\t%s\n", clip(row.Text, maxRowChars))
+	}
+	return out.String()
+}
+
+// Legend says which visible lines of a page are locked, and gives their notes. Markers speak for themselves.
+func Legend(page *zones.Page) (lines []string) {
+	say := func(what string, level zones.Level, note string) {
+		line := what + " locked (readonly)."
+		switch {
+		case level == zones.Confirm:
+			line = what + " locked (confirm): the user must approve each change separately."
+		case level == zones.Explain && note != "":
+			line = what + " free to change."
+		case level != zones.ReadOnly:
+			return
+		}
+		if note != "" {
+			line += " Note: " + note
+		}
+		lines = append(lines, line)
+	}
+	say("The whole file is", page.Level, page.Note)
+	for _, r := range page.Regions {
+		say(fmt.Sprintf("Lines %d-%d are", r.Start, r.End), r.Level, r.Note)
+	}
+	if page.Legacy {
+		lines = append(lines, "The file is not UTF-8. An escape such as ⟦e9⟧ stands for one byte of its code page, and is saved as that byte.")
+	}
+	return lines
+}
+
+func clip(s string, limit int) string {
+	if runes := []rune(s); len(runes) > limit {
+		return fmt.Sprintf("%s… (%d more characters)", string(runes[:limit]), len(runes)-limit)
+	}
+	return s
+}

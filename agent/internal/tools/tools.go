@@ -1,0 +1,152 @@
+// Package tools is what a model can do. A tool gets a zones.Draft and nothing
+// else of the project, so it never holds real text and writes no file.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cordon/agent/internal/model"
+	"cordon/zones"
+)
+
+// A Box holds the tools of one conversation.
+type Box struct {
+	draft *zones.Draft
+	tools []tool
+}
+
+// New returns the tools that work on draft.
+func New(draft *zones.Draft) *Box {
+	return &Box{draft: draft, tools: slices.Concat(readingTools, editingTools)}
+}
+
+type tool struct {
+	name, description string
+	params            []param
+	// subject is the parameter that says best what a call is about.
+	subject string
+	run     func(context.Context, *Box, args) (string, error)
+}
+
+type param struct {
+	name, kind, description string
+	required                bool
+}
+
+// Specs describes the tools to a model.
+func (b *Box) Specs() (specs []model.Tool) {
+	for _, t := range b.tools {
+		properties, required := map[string]any{}, []string{}
+		for _, p := range t.params {
+			properties[p.name] = map[string]string{"type": p.kind, "description": p.description}
+			if p.required {
+				required = append(required, p.name)
+			}
+		}
+		schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties, "required": required})
+		specs = append(specs, model.Tool{Name: t.name, Description: t.description, Schema: schema})
+	}
+	return specs
+}
+
+// An Outcome is what came of one call.
+type Outcome struct {
+	// Text is the answer for the model.
+	Text   string
+	Failed bool
+	// Refused is set when the guard turned an edit down.
+	Refused bool
+}
+
+// Subject returns the path, pattern or command that a call is about, as the model wrote it.
+func (b *Box) Subject(call model.Call) string {
+	var a args
+	if t := b.find(call.Name); t != nil && json.Unmarshal(call.Arguments, &a) == nil {
+		return a.text(t.subject)
+	}
+	return ""
+}
+
+func (b *Box) find(name string) *tool {
+	if i := slices.IndexFunc(b.tools, func(t tool) bool { return t.name == name }); i >= 0 {
+		return &b.tools[i]
+	}
+	return nil
+}
+
+// Call runs one call. An error is a fault that the user must hear of and the model must not.
+func (b *Box) Call(ctx context.Context, call model.Call) (Outcome, error) {
+	t := b.find(call.Name)
+	if t == nil {
+		var names []string
+		for _, t := range b.tools {
+			names = append(names, t.name)
+		}
+		return Outcome{Text: "there is no such tool; use " + strings.Join(names, ", "), Failed: true}, nil
+	}
+	var text string
+	a, err := t.parse(call.Arguments)
+	if err == nil {
+		text, err = t.run(ctx, b, a)
+	}
+	if refusal, ok := errors.AsType[*zones.Refusal](err); ok && refusal.Guard {
+		return Outcome{Text: "Refused: " + err.Error() + ". Nothing was changed.", Failed: true, Refused: true}, nil
+	} else if _, misused := errors.AsType[misuse](err); ok || misused {
+		return Outcome{Text: err.Error(), Failed: true}, nil
+	}
+	return Outcome{Text: text}, err
+}
+
+// A misuse is a call that the model can mend.
+type misuse string
+
+func (m misuse) Error() string { return string(m) }
+
+// args are the arguments of a call, each of its parameter's kind.
+type args map[string]any
+
+// parse checks raw against t's parameters. Small models quote numbers and booleans, so those pass.
+func (t *tool) parse(raw json.RawMessage) (args, error) {
+	var a args
+	if err := json.Unmarshal(raw, &a); err != nil {
+		return nil, misuse("the arguments are not a valid JSON object; nothing was run")
+	}
+	for _, p := range t.params {
+		value := a[p.name]
+		_, isText := value.(string)
+		var err error
+		switch {
+		case value == nil && p.required:
+			return nil, misuse(fmt.Sprintf("%s needs the argument %s", t.name, p.name))
+		case value == nil:
+		case p.kind == "integer":
+			a[p.name], err = strconv.ParseFloat(fmt.Sprint(value), 64)
+		case p.kind == "boolean":
+			a[p.name], err = strconv.ParseBool(fmt.Sprint(value))
+		case !isText:
+			err = strconv.ErrSyntax
+		}
+		if err != nil {
+			return nil, misuse(fmt.Sprintf("%s must be of type %s", p.name, p.kind))
+		}
+	}
+	return a, nil
+}
+
+func (a args) text(name string) string {
+	s, _ := a[name].(string)
+	return s
+}
+
+func (a args) number(name string) int {
+	n, _ := a[name].(float64)
+	return int(max(0, min(n, 1e9)))
+}
+
+func (a args) flag(name string) bool { return a[name] == true }

@@ -1,0 +1,34 @@
+package agent
+
+import (
+	"cordon/agent/internal/config"
+	"cordon/agent/internal/tools"
+	"cordon/zones"
+)
+
+// A Model says which model to ask, and where. Its Check method says what is missing.
+type Model = config.Model
+
+// ConfigPath is where the user's configuration file is, or would be.
+func ConfigPath() string { return config.Path() }
+
+// Author returns the model that writes code, as the file and the environment give it.
+func Author() (Model, error) {
+	settings, err := config.Load()
+	return settings.Author, err
+}
+
+// SetAuthor saves m as the model that writes code. The rest of the file stays.
+func SetAuthor(m Model) error { return config.SaveAuthor(m) }
+
+// View returns the view that a model gets of project, with the user's listed words masked. It needs no model.
+func View(project *zones.Project) (*zones.View, error) {
+	settings, err := config.Load()
+	if err != nil {
+		return nil, err
+	}
+	return project.View(settings.Words)
+}
+
+// Legend returns the sentences that a model gets above a page, about the locks on its visible lines.
+func Legend(page *zones.Page) []string { return tools.Legend(page) }

@@ -1,0 +1,174 @@
+package zones
+
+import (
+	"hash/maphash"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"cordon/zones/internal/anchor"
+	"cordon/zones/internal/copies"
+	"cordon/zones/internal/ledger"
+	"cordon/zones/internal/text"
+	"cordon/zones/internal/tree"
+	"cordon/zones/internal/zone"
+)
+
+// How much of the closed files is recognised in copies. The rest is only closed.
+const (
+	maxClosedFile  = 1 << 20
+	maxClosedTotal = 32 << 20
+)
+
+// A copyIndex recognises all that the user has concealed or closed.
+type copyIndex struct {
+	*copies.Index
+	// origins names the file of each source.
+	origins []string
+}
+
+type copyCache struct {
+	mu     sync.Mutex
+	seed   maphash.Seed
+	key    uint64
+	index  *copyIndex
+	closed map[string]closedFile
+}
+
+// A closedFile is remembered so that it is still recognised after a rename.
+type closedFile struct {
+	Lines text.Lines `json:"lines"`
+	Size  int64      `json:"size"`
+	Time  int64      `json:"time"`
+}
+
+func (s *survey) copyIndex() (*copyIndex, error) {
+	c := &s.copies
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := s.readClosed(); err != nil {
+		return nil, err
+	}
+	if c.index == nil {
+		c.seed = maphash.MakeSeed()
+	}
+	var key maphash.Hash
+	key.SetSeed(c.seed)
+	var sources []copies.Source
+	var origins []string
+	add := func(abs string, lines []string, concealed ...text.Span) {
+		name, _ := s.root.Rel(abs)
+		sources, origins = append(sources, copies.Source{Lines: lines, Concealed: concealed}), append(origins, name)
+		key.WriteString(name)
+	}
+	whole := func(abs string, lines []string) { add(abs, lines, text.Span{End: len(lines)}) }
+	for _, abs := range s.trackedPaths() {
+		file := s.tracked[abs]
+		for _, f := range slices.Compact([]*ledger.File{file.saved.File, file.File}) {
+			var spans []text.Span
+			for _, z := range f.Zones {
+				if !z.Level.Concealed() {
+					continue
+				}
+				others := z.Past
+				if z.Span.Empty() {
+					others = append(slices.Clone(others), z.Text)
+				} else {
+					spans = append(spans, z.Span)
+				}
+				for _, lines := range others {
+					whole(abs, lines)
+				}
+				key.WriteString(z.ID + anchor.Normal(z.Text...))
+			}
+			if len(spans) > 0 {
+				add(abs, f.Lines, spans...)
+				maphash.WriteComparable(&key, file.saved)
+			}
+		}
+		// Nobody knows which lines of a doubtful file are concealed, so none may leave by a copy.
+		if file.saved.Exists && file.doubt("") != "" {
+			whole(abs, file.saved.Lines)
+			maphash.WriteComparable(&key, file.saved)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.closed)) {
+		whole(s.root.Abs(name), c.closed[name].Lines)
+		maphash.WriteComparable(&key, c.closed[name].Time)
+	}
+	if c.index == nil || c.key != key.Sum64() {
+		c.key, c.index = key.Sum64(), &copyIndex{copies.NewIndex(sources), origins}
+	}
+	return c.index, nil
+}
+
+// readClosed brings the remembered content of the files that the user closed up to date.
+func (s *survey) readClosed() error {
+	c, stateName := &s.copies, s.stateName("closed.json")
+	rules, err := s.tree.Rules()
+	if err != nil {
+		return err
+	}
+	rules = slices.DeleteFunc(rules, func(h tree.Held) bool { return h.Open || h.Rule.Level != Closed })
+	if c.closed == nil {
+		closed := map[string]closedFile{}
+		if err := s.state.Load(stateName, &closed); err != nil {
+			return err
+		}
+		c.closed = closed
+	}
+	changed, total := false, int64(0)
+	for name, file := range c.closed {
+		if slices.ContainsFunc(rules, func(h tree.Held) bool { return h.Covers(s.root.Abs(name)) }) {
+			total += file.Size
+		} else {
+			delete(c.closed, name)
+			changed = true
+		}
+	}
+	for _, h := range rules {
+		for _, name := range s.tree.Matching(h.Base, h.Rule) {
+			was := c.closed[name]
+			info, err := os.Lstat(s.root.Abs(name))
+			if err != nil || info.Size() == was.Size && info.ModTime().UnixNano() == was.Time ||
+				info.Size() > maxClosedFile || total+info.Size()-was.Size > maxClosedTotal {
+				continue
+			}
+			c.closed[name] = closedFile{s.ledger.Plain(s.root.Abs(name)).Lines, info.Size(), info.ModTime().UnixNano()}
+			changed, total = true, total+info.Size()-was.Size
+		}
+	}
+	if !changed {
+		return nil
+	}
+	return s.state.Locked(func() error { return s.state.Commit(s.state.Put(stateName, c.closed)) })
+}
+
+// find returns a hidden zone for each copy in f. Its From names the file that was copied.
+func (x *copyIndex) find(f *ledger.File) (zones []zone.Zone) {
+	if len(x.origins) == 0 {
+		return nil
+	}
+	lines := f.Compared()
+	blankConcealed(lines, f.Zones)
+	if len(f.Released) > 0 {
+		for i, line := range lines {
+			if slices.Contains(f.Released, anchor.Normal(line)) {
+				lines[i] = ""
+			}
+		}
+	}
+	for _, m := range x.Find(lines) {
+		zones = append(zones, zone.Zone{Record: zone.Record{Level: Hidden}, Span: m.Span, From: x.origins[m.Source]})
+	}
+	return zones
+}
+
+func blankConcealed(lines []string, zones []zone.Zone) {
+	for _, z := range zones {
+		if z.Level.Concealed() {
+			clear(z.Span.Of(lines))
+		}
+	}
+}

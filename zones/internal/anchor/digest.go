@@ -1,0 +1,228 @@
+// Package anchor finds a zone in a text: by digest, by a diff from an earlier
+// text, or edit by edit. In doubt it gives a zone more lines, never fewer.
+// It touches no file.
+package anchor
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"cordon/zones/internal/syntax"
+	"cordon/zones/internal/text"
+	"cordon/zones/internal/zone"
+)
+
+// A Text is one version of a file. What anchoring derives from it is computed on first use.
+type Text struct {
+	Lines  []string
+	Syntax *syntax.File
+	normal func() []string
+}
+
+// NewText wraps the lines of the file at path.
+func NewText(path string, lines []string) *Text {
+	return &Text{Lines: lines, Syntax: syntax.Parse(path, lines), normal: sync.OnceValue(func() []string {
+		normal := make([]string, len(lines))
+		for i, line := range lines {
+			normal[i] = Normal(line)
+		}
+		return normal
+	})}
+}
+
+// Normal is lines without what formatters change: white space, line breaks,
+// commas, semicolons and the kind of quote. Stored digests depend on it.
+func Normal(lines ...string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ',' || r == ';' || unicode.IsSpace(r):
+			return -1
+		case r == '\'':
+			return '"'
+		}
+		return r
+	}, strings.Join(lines, ""))
+}
+
+// Digest is the salted digest of the normalised lines.
+func Digest(salt string, lines []string) string { return digest(salt, Normal(lines...)) }
+
+func digest(salt, normal string) string {
+	sum := sha256.Sum256([]byte(salt + "\n" + normal))
+	return hex.EncodeToString(sum[:16])
+}
+
+// Describe returns r with the digest and the hints of span, which is not blank.
+func (t *Text) Describe(r zone.Record, span text.Span) zone.Record {
+	core := t.core(span)
+	r = fingerprint(r, span.Of(t.Lines))
+	r.Line, r.Lines, r.Dormant = span.Start+1, span.Len(), false
+	r.Symbol, r.Whole, r.Twins = t.enclosing(core), "", 0
+	for _, d := range t.Syntax.Definitions() {
+		if core.Contains(d.Span) && d.Span.End == core.End && (d.Function || d.Span.Len() > 1) {
+			r.Symbol, r.Whole = d.Name, zone.WholeDefinition
+			break
+		}
+		if d.Function && !d.Body.Empty() && span.Contains(t.core(d.Body)) && d.Span.Contains(core) {
+			r.Symbol, r.Whole = d.Name, zone.WholeBody
+			break
+		}
+	}
+	if matches := t.matches(r); len(matches) > 1 {
+		r.Twins = max(1, len(t.inSymbol(r, matches)))
+	}
+	return r
+}
+
+// fingerprint returns r with the digest and blank edges of lines.
+func fingerprint(r zone.Record, lines []string) zone.Record {
+	core := NewText("", lines).core(text.Span{End: len(lines)})
+	normal := Normal(lines...)
+	r.Size, r.Digest = len(normal), digest(r.ID, normal)
+	r.Before, r.After = core.Start, len(lines)-core.End
+	return r
+}
+
+// Find places r with nothing but its digest and hints. If sure is false, the
+// spans, if any, are only twins of a text that may have changed.
+func (t *Text) Find(r zone.Record) (spans []text.Span, sure bool) {
+	spans, sure = t.matches(r), true
+	if r.Twins > 0 {
+		spans = t.inSymbol(r, spans)
+		sure = len(spans) >= r.Twins
+		hinted := func(s text.Span) bool { return s.Start+1 == r.Line }
+		if i := slices.IndexFunc(spans, hinted); i >= 0 && len(spans) == r.Twins {
+			spans = spans[i : i+1]
+		}
+	}
+	if len(spans) == 0 {
+		return nil, false
+	}
+	found := false
+	for i, s := range spans {
+		for _, whole := range t.wholes(r) {
+			if whole.Overlaps(s) {
+				spans[i], found = spans[i].Union(whole), true
+			}
+		}
+	}
+	if !found {
+		// The text now stands under another name, and the name over another text.
+		spans = append(spans, t.wholes(r)...)
+	}
+	return t.settle(spans), sure
+}
+
+// matches returns every run of whole lines that has r's digest.
+func (t *Text) matches(r zone.Record) []text.Span {
+	normal := t.normal()
+	var spans []text.Span
+	end, size := 0, 0
+	for start, line := range normal {
+		for ; end < len(normal) && (size < r.Size || end <= start); end++ {
+			size += len(normal[end])
+		}
+		if line != "" && size == r.Size && digest(r.ID, strings.Join(normal[start:end], "")) == r.Digest {
+			spans = append(spans, t.pad(text.Span{Start: start, End: end}, r))
+		}
+		size -= len(line)
+	}
+	return spans
+}
+
+// core is span without the blank lines at its edges.
+func (t *Text) core(span text.Span) text.Span {
+	for !span.Empty() && Normal(t.Lines[span.Start]) == "" {
+		span.Start++
+	}
+	for !span.Empty() && Normal(t.Lines[span.End-1]) == "" {
+		span.End--
+	}
+	return span
+}
+
+// pad gives core as many of r's blank edge lines as are there.
+func (t *Text) pad(core text.Span, r zone.Record) text.Span {
+	for n := r.Before; n > 0 && core.Start > 0 && t.normal()[core.Start-1] == ""; n-- {
+		core.Start--
+	}
+	for n := r.After; n > 0 && core.End < text.Count(t.Lines) && t.normal()[core.End] == ""; n-- {
+		core.End++
+	}
+	return core
+}
+
+// enclosing names the innermost definition around span.
+func (t *Text) enclosing(span text.Span) (name string) {
+	for _, d := range t.Syntax.Definitions() {
+		if d.Span.Contains(span) {
+			name = d.Name
+		}
+	}
+	return name
+}
+
+func (t *Text) inSymbol(r zone.Record, spans []text.Span) []text.Span {
+	return slices.DeleteFunc(slices.Clone(spans), func(s text.Span) bool {
+		if r.Whole != "" {
+			return !slices.ContainsFunc(t.wholes(r), s.Overlaps)
+		}
+		return t.enclosing(t.core(s)) != r.Symbol
+	})
+}
+
+// wholes returns the lines of each definition, or body, that r follows.
+func (t *Text) wholes(r zone.Record) (spans []text.Span) {
+	if r.Whole == "" {
+		return nil
+	}
+	for _, d := range t.Syntax.Definitions() {
+		switch {
+		case d.Name != r.Symbol:
+		case r.Whole == zone.WholeBody && !d.Body.Empty():
+			spans = append(spans, d.Body)
+		default:
+			spans = append(spans, d.Span)
+		}
+	}
+	return spans
+}
+
+// settle grows spans over the merge conflicts that they touch, since the other
+// side is the same code, and joins those that overlap.
+func (t *Text) settle(spans []text.Span) (out []text.Span) {
+	for _, conflict := range t.Conflicts() {
+		for i, s := range spans {
+			if s.Overlaps(conflict) {
+				spans[i] = s.Union(conflict)
+			}
+		}
+	}
+	slices.SortFunc(spans, func(a, b text.Span) int { return a.Start - b.Start })
+	for _, s := range spans {
+		if last := len(out) - 1; last >= 0 && out[last].Overlaps(s) {
+			out[last] = out[last].Union(s)
+		} else {
+			out = append(out, s)
+		}
+	}
+	return out
+}
+
+// Conflicts returns the unresolved merge conflicts in t.
+func (t *Text) Conflicts() (spans []text.Span) {
+	start := -1
+	for i, line := range t.Lines {
+		switch {
+		case start < 0 && strings.HasPrefix(line, "<<<<<<<"):
+			start = i
+		case start >= 0 && strings.HasPrefix(line, ">>>>>>>"):
+			spans, start = append(spans, text.Span{Start: start, End: i + 1}), -1
+		}
+	}
+	return spans
+}

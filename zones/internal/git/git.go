@@ -1,0 +1,123 @@
+// Package git asks the user's git about a repository, and changes nothing in it.
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Top returns the nearest folder at or above dir that has a .git, or "".
+func Top(dir string) string {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+// Run runs git in dir and returns its output. Paths in args are never patterns.
+func Run(dir string, args ...string) ([]byte, error) {
+	options := []string{"--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
+	if args[0] != "check-ignore" { // which takes paths literally, and rejects the option
+		options = append(options, "--literal-pathspecs")
+	}
+	cmd := exec.Command("git", append(options, args...)...)
+	cmd.Dir = dir
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return out, fmt.Errorf("git %s failed in %s: %w: %s", args[0], dir, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return out, nil
+}
+
+// Names splits the output of a command that was given -z.
+func Names(out []byte) []string {
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
+}
+
+// Files lists what git tracks or would track under dir, as slash paths.
+// A repository inside it appears as one entry.
+func Files(dir string) ([]string, error) {
+	out, err := Run(dir, "ls-files", "-z", "-co", "--exclude-standard")
+	return Names(out), err
+}
+
+// Ignored reports whether git ignores the file at abs, which need not exist. It must be in a repository.
+func Ignored(abs string) (bool, error) {
+	_, err := Run(Top(abs), "check-ignore", "-q", "--", abs)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return false, nil
+	}
+	return true, err
+}
+
+// Editing reports whether one of the files has changes that the user is yet
+// to commit, or is in no repository. It is false during a merge or rebase,
+// which a further changed file would hold up.
+func Editing(files ...string) bool {
+	top := Top(files[0])
+	if top == "" {
+		return true
+	}
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--"}
+	for _, file := range files {
+		if Top(file) == top {
+			args = append(args, file)
+		}
+	}
+	if out, err := Run(top, args...); err != nil || len(out) == 0 {
+		return false
+	}
+	out, err := Run(top, "rev-parse", "--absolute-git-dir")
+	for _, name := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"} {
+		if _, err := os.Stat(filepath.Join(strings.TrimSpace(string(out)), name)); err == nil {
+			return false
+		}
+	}
+	return err == nil
+}
+
+// History is how many commits of a file Versions looks through.
+const History = 200
+
+// Versions yields the staged and committed contents of the file at abs, newest first, across renames.
+func Versions(abs string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		top := Top(abs)
+		rel, err := filepath.Rel(top, abs)
+		if top == "" || err != nil {
+			return
+		}
+		show := func(object string) bool {
+			data, err := Run(top, "cat-file", "blob", object)
+			return err != nil || yield(data)
+		}
+		if !show(":0:" + filepath.ToSlash(rel)) {
+			return
+		}
+		out, _ := Run(top, "log", "--follow", "-m", "--raw", "--no-abbrev", "--format=", "-n", strconv.Itoa(History), "--", rel)
+		seen := map[string]bool{}
+		for line := range strings.Lines(string(out)) {
+			// :mode mode before after status path
+			if fields := strings.Fields(line); len(fields) > 4 && !seen[fields[3]] {
+				if seen[fields[3]] = true; !show(fields[3]) {
+					return
+				}
+			}
+		}
+	}
+}

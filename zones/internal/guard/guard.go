@@ -1,0 +1,149 @@
+// Package guard judges changes. Edit gives the verdict that the model hears,
+// from the view alone; Real gives the one that only the user hears, from real
+// text. Both are pure functions.
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"cordon/zones/internal/diff"
+	"cordon/zones/internal/page"
+	"cordon/zones/internal/syntax"
+	"cordon/zones/internal/text"
+	"cordon/zones/internal/zone"
+)
+
+// A Violation is a change to protected lines.
+type Violation struct {
+	Span  text.Span
+	Level zone.Level
+	// Context is set when the lines are intact but the syntax around them is not.
+	Context bool
+}
+
+func (v *Violation) Error() string {
+	what := "change, move or remove them, or insert between them"
+	if v.Context {
+		what = "change the syntax that encloses them (as a comment, a string, a new branch or an unclosed bracket does)"
+	}
+	return fmt.Sprintf("%s locked (%s), and this would %s", LinesAre(v.Span), v.Level, what)
+}
+
+// LinesAre starts a sentence about span.
+func LinesAre(span text.Span) string {
+	if span.Len() <= 1 {
+		return fmt.Sprintf("line %d is", span.Start+1)
+	}
+	return fmt.Sprintf("lines %d-%d are", span.Start+1, span.End)
+}
+
+// Edit judges the change from p to rows, which differ only within window.
+// It returns the edits, by line, that make the change around the protected lines.
+func Edit(p *page.Page, rows []string, window diff.Hunk) ([]text.Edit, error) {
+	blocks := make([]text.Span, len(p.Blocks))
+	for i, b := range p.Blocks {
+		blocks[i] = p.RowsOf(b)
+	}
+	hunks, broken := align(p.Rows, rows, window, blocks, true)
+	if broken >= 0 {
+		return nil, blame(p, p.Blocks[broken], diff.Within(p.Rows, rows, window))
+	}
+	if err := checkMarkers(p, hunks, rows); err != nil {
+		return nil, err
+	}
+	edits := hunks.Edits(rows)
+	for i := range edits {
+		edits[i].Old = p.LinesOf(edits[i].Old)
+	}
+	if len(p.Blocks) == 0 || len(edits) == 0 {
+		return edits, nil
+	}
+	skeleton := func(s page.Segment) []string { return s.Skeleton() }
+	before := p.Filled(skeleton)
+	if moved := Rehoused(p.Path, before, text.Splice(before, edits), diff.Of(edits), p.Blocks); moved >= 0 {
+		v := blame(p, p.Blocks[moved], nil)
+		v.Context = true
+		return nil, v
+	}
+	return edits, nil
+}
+
+// blame names the segment of block that hunks, by row, touch, or else its first.
+func blame(p *page.Page, block text.Span, hunks diff.Hunks) (v *Violation) {
+	for _, seg := range p.Segments {
+		if touched := hunks.Touch(p.RowsOf(seg.Span)); seg.Span.Overlaps(block) && (v == nil || touched) {
+			if v = (&Violation{Span: seg.Span, Level: seg.Level}); touched {
+				break
+			}
+		}
+	}
+	return v
+}
+
+// checkMarkers refuses a marker that hunks add, unless the file's own text had it and they only move it.
+func checkMarkers(p *page.Page, hunks diff.Hunks, rows []string) error {
+	removed := map[string]int{}
+	for _, h := range hunks {
+		for _, row := range h.Old.Of(p.Rows) {
+			for _, marker := range page.Marker.FindAllString(row, -1) {
+				removed[marker]++
+			}
+		}
+	}
+	for _, h := range hunks {
+		for _, row := range h.New.Of(rows) {
+			for _, marker := range page.Marker.FindAllString(row, -1) {
+				if removed[marker]--; removed[marker] >= 0 {
+					continue
+				}
+				why := "a marker cannot be repeated, invented or copied to another file"
+				for _, seg := range p.Concealed() {
+					why += fmt.Sprintf("; %s locked (%s)", LinesAre(seg.Span), seg.Level)
+				}
+				return errors.New(why)
+			}
+		}
+	}
+	return nil
+}
+
+// Rehoused returns the index of the first of spans whose lines are untouched
+// by hunks yet have other syntax around them, or -1.
+func Rehoused(path string, before, after []string, hunks diff.Hunks, spans []text.Span) int {
+	was, is := syntax.Parse(path, before), syntax.Parse(path, after)
+	return slices.IndexFunc(spans, func(s text.Span) bool {
+		return !hunks.Touch(s) && was.Context(s) != is.Context(hunks.Grow(s))
+	})
+}
+
+// Real judges the change from before to after with a diff of its own.
+// claimed are the hunks that made it, or nil if nobody knows them.
+func Real(path string, before, after []string, zones []zone.Zone, claimed diff.Hunks) error {
+	blocks := page.Blocks(zones)
+	violation := func(i int, context bool) error {
+		v := &Violation{Span: blocks[i], Context: context}
+		for _, z := range zones {
+			if z.Span.Overlaps(blocks[i]) {
+				v.Level = max(v.Level, z.Level)
+			}
+		}
+		return v
+	}
+	if touched := slices.IndexFunc(blocks, claimed.Touch); touched >= 0 {
+		return violation(touched, false)
+	}
+	whole := diff.Hunk{Old: text.Span{End: len(before)}, New: text.Span{End: len(after)}}
+	hunks, broken := align(before, after, whole, blocks, claimed == nil)
+	if broken >= 0 {
+		return violation(broken, false)
+	}
+	if claimed != nil {
+		hunks = claimed
+	}
+	if moved := Rehoused(path, before, after, hunks, blocks); moved >= 0 {
+		return violation(moved, true)
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package ledger
+
+import (
+	"path/filepath"
+	"slices"
+
+	"cordon/zones/internal/anchor"
+	"cordon/zones/internal/git"
+	"cordon/zones/internal/store"
+	"cordon/zones/internal/text"
+	"cordon/zones/internal/zone"
+)
+
+// load places the zones of abs and remembers the result. The caller holds the state lock.
+func (l *Ledger) load(abs string) *Entry {
+	stamps := l.stamps(abs)
+	e := l.Plain(abs)
+	if e.Fault = l.place(abs, e); e.Fault != nil {
+		return e
+	}
+	if e.stamps = l.stamps(abs); Unchanged(stamps[0], e.stamps[0]) && (!e.Empty() || len(e.Lost) > 0) {
+		l.cache.Store(abs, e)
+	}
+	return e
+}
+
+func (l *Ledger) place(abs string, e *Entry) error {
+	var records []zone.Record
+	files := []string{abs}
+	for _, s := range store.Above(filepath.Dir(abs)) {
+		more, err := s.Records(abs)
+		if err != nil {
+			return err
+		}
+		source, _ := s.Rel(abs)
+		records, files = append(records, more...), append(files, s.Abs(store.ZonesFile(source)))
+	}
+	var memory File
+	if err := l.state.Load(memoryName(abs), &memory); err != nil {
+		return err
+	}
+	if e.Unreadable != nil {
+		if len(records)+len(memory.Zones) > 0 {
+			return e.Unreadable
+		}
+		return nil
+	}
+
+	// A concealed zone holds when git takes its record away; any other goes with it.
+	memory.Zones = slices.DeleteFunc(memory.Zones, func(z zone.Zone) bool {
+		return !z.Local && !z.Level.Concealed() && len(withID(records, z.ID)) == 0
+	})
+	now := anchor.NewText(abs, e.Lines)
+	if !e.Exists {
+		now = anchor.NewText(abs, lastText(abs, &memory, records))
+	}
+	e.File = memory.Follow(abs, now).Without()
+	for _, id := range ids(records) {
+		versions := withID(records, id)
+		if !bind(abs, e.File, now, versions) {
+			e.Lost = append(e.Lost, versions[0])
+		}
+	}
+	// A half-written file and a merge conflict pass. The text before them is the better base for the next diff.
+	if len(now.Conflicts()) > 0 || text.Blank(now.Lines...) && !e.Empty() {
+		return nil
+	}
+	tx := &Tx{ledger: l}
+	if e.Exists && stale(e.File, records) && git.Editing(files...) {
+		var err error
+		if e.File, err = tx.Publish(abs, e.File); err != nil {
+			return err
+		}
+	} else {
+		tx.Remember(abs, e.File)
+	}
+	return l.state.Commit(tx.Writes...)
+}
+
+// bind brings one record into f, and reports whether its place is certain.
+// After a merge the store may have several versions of the record.
+func bind(abs string, f *File, now *anchor.Text, versions []zone.Record) bool {
+	z := zone.Zone{Record: versions[0]}
+	seen, followed := false, false
+	for i, mine := range f.Zones {
+		if mine.ID != z.ID {
+			continue
+		}
+		r := versions[max(0, slices.IndexFunc(versions, func(r zone.Record) bool { return r.Digest == mine.Digest }))]
+		seen, followed = r.Digest == mine.Digest && len(versions) == 1, followed || !mine.Span.Empty()
+		if mine.Level.Concealed() {
+			r.Level = max(r.Level, mine.Level)
+		}
+		f.Zones[i].Record, f.Zones[i].Local = r, false
+		z = f.Zones[i]
+	}
+	if seen {
+		return true
+	}
+	if spans, sure := find(now, versions); sure {
+		f.Put(z, spans...)
+		return true
+	}
+	if followed {
+		return true
+	}
+	if z.Dormant || z.Level == zone.Explain {
+		if z.Text != nil {
+			f.Put(z)
+		}
+		return true
+	}
+	for data := range git.Versions(abs) {
+		old, err := text.Decode(data)
+		if err != nil {
+			continue
+		}
+		if spans, sure := find(anchor.NewText(abs, old.Lines), versions); sure {
+			then := &File{Lines: old.Lines}
+			then.Put(z, spans...)
+			for _, moved := range then.Follow(abs, now).Zones {
+				f.Put(moved, moved.Span)
+			}
+			return true
+		}
+	}
+	*f = *f.Without(z.ID) // or the next look would take the zone for a dormant one
+	return false
+}
+
+func find(t *anchor.Text, versions []zone.Record) (spans []text.Span, sure bool) {
+	for _, r := range versions {
+		if more, ok := t.Find(r); ok && (!r.Dormant || r.Twins == 0) {
+			spans, sure = append(spans, more...), true
+		}
+	}
+	return spans, sure
+}
+
+// lastText is the text of a file that is gone, by which its zones can be found under a new name.
+func lastText(abs string, memory *File, records []zone.Record) []string {
+	if memory.Lines != nil || len(records) == 0 {
+		return memory.Lines
+	}
+	for data := range git.Versions(abs) {
+		if old, err := text.Decode(data); err == nil {
+			return old.Lines
+		}
+	}
+	return nil
+}
+
+// stale reports whether the store no longer describes f.
+func stale(f *File, records []zone.Record) bool {
+	return slices.ContainsFunc(f.Zones, func(z zone.Zone) bool {
+		versions := withID(records, z.ID)
+		return z.Local && !z.Span.Empty() || len(versions) > 1 || len(versions) == 1 && !describes(versions[0], z, f)
+	})
+}
+
+func describes(r zone.Record, z zone.Zone, f *File) bool {
+	lines := z.Span.Of(f.Lines)
+	if anchor.Normal(lines...) == "" {
+		return r.Dormant
+	}
+	return !r.Dormant && anchor.Digest(r.ID, lines) == r.Digest
+}
+
+func withID(records []zone.Record, id string) []zone.Record {
+	return slices.DeleteFunc(slices.Clone(records), func(r zone.Record) bool { return r.ID != id })
+}
+
+func ids(records []zone.Record) (ids []string) {
+	for _, r := range records {
+		if !slices.Contains(ids, r.ID) {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,126 @@
+// Package state is the user's private state folder, which several processes
+// share, and the one place where Cordon writes a file.
+package state
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"github.com/gofrs/flock"
+)
+
+// Version is the format of every file that Load reads.
+const Version = 1
+
+// A Folder is the state folder.
+type Folder struct {
+	Dir string
+	mu  sync.Mutex
+}
+
+// Open creates the state folder if need be, and rolls back what a dead process left half written.
+func Open() (*Folder, error) {
+	base := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, fmt.Errorf("no state folder: %w; set XDG_STATE_HOME", err)
+		}
+		base = filepath.Join(home, ".local", "state")
+	}
+	dir := filepath.Join(base, "cordon")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the state folder: %w; set XDG_STATE_HOME to a writable one", err)
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{Dir: dir}
+	return f, f.Locked(func() error { return nil })
+}
+
+// Locked runs do while no other process or goroutine does. It must not be nested.
+func (f *Folder) Locked(do func() error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	lock := flock.New(filepath.Join(f.Dir, "lock"))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("cannot lock the state folder: %w", err)
+	}
+	defer lock.Close()
+	if err := f.recover(); err != nil {
+		return err
+	}
+	return do()
+}
+
+// Project is the name of the folder for the project at root.
+func Project(root string) string {
+	sum := sha256.Sum256([]byte(root))
+	return filepath.Join("projects", hex.EncodeToString(sum[:8]))
+}
+
+type envelope struct {
+	Version int `json:"version"`
+	Data    any `json:"data"`
+}
+
+// Load reads the named file into v, and leaves v alone if there is none.
+func (f *Folder) Load(name string, v any) error {
+	path := filepath.Join(f.Dir, name)
+	data, err := os.ReadFile(path)
+	if Missing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	e := envelope{Data: v}
+	err = json.Unmarshal(data, &e)
+	switch {
+	case e.Version > Version:
+		return fmt.Errorf("%s was written by a newer Cordon (format %d); upgrade Cordon", path, e.Version)
+	case err != nil || e.Version < 1:
+		return fmt.Errorf("%s is damaged; restore it, or delete it to forget what it held", path)
+	}
+	return nil
+}
+
+// Put is the write that saves v under name.
+func (f *Folder) Put(name string, v any) Write {
+	data, err := json.Marshal(envelope{Version, v})
+	if err != nil {
+		panic(err) // only Cordon's own types get here
+	}
+	return Write{Root: f.Dir, Path: name, Data: data, Mode: 0o600}
+}
+
+// Drop is the write that removes the named file.
+func (f *Folder) Drop(name string) Write { return Write{Root: f.Dir, Path: name, Remove: true} }
+
+// Key returns the user's key for mask tokens, and makes it on first use.
+func (f *Folder) Key() (key []byte, err error) {
+	const name = "key.json"
+	err = f.Locked(func() error {
+		if err := f.Load(name, &key); err != nil || key != nil {
+			return err
+		}
+		key = []byte(rand.Text())
+		return f.Commit(f.Put(name, key))
+	})
+	return key, err
+}
+
+// Missing reports whether err says that there is no such file.
+func Missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
+}

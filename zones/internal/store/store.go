@@ -1,0 +1,195 @@
+// Package store reads and writes the files in a project's .cordon folder.
+//
+// Each file has one JSON object a line, and each line has its own format
+// version, so that git can merge two teammates' locks by keeping both lines.
+// A file that does not read whole is an error, and is never written over.
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cordon/zones/internal/state"
+	"cordon/zones/internal/text"
+	"cordon/zones/internal/zone"
+)
+
+// The layout of a store, as slash paths from the folder that has it.
+const (
+	Folder    = ".cordon"
+	RulesFile = Folder + "/paths"
+	zonesDir  = Folder + "/zones/"
+	suffix    = ".zones"
+	version   = 1
+)
+
+// A Store is the absolute path of a folder that has, or will have, a .cordon folder.
+type Store string
+
+// Above returns the stores of dir and the folders above it, nearest first.
+func Above(dir string) (stores []Store) {
+	for {
+		if Store(dir).Exists() {
+			stores = append(stores, Store(dir))
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return stores
+		}
+		dir = parent
+	}
+}
+
+// Exists reports whether s has a .cordon folder.
+func (s Store) Exists() bool {
+	_, err := os.Lstat(s.Abs(Folder))
+	return err == nil
+}
+
+// Abs turns a slash path from s into an absolute one.
+func (s Store) Abs(name string) string { return filepath.Join(string(s), filepath.FromSlash(name)) }
+
+// Rel is the reverse of Abs. It reports whether abs is in s at all.
+func (s Store) Rel(abs string) (string, bool) {
+	rel, err := filepath.Rel(string(s), abs)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// ZonesFile is the name of the file that holds the zones of source, a slash path from the store.
+func ZonesFile(source string) string { return zonesDir + source + suffix }
+
+// SourceOf is the reverse of ZonesFile.
+func SourceOf(name string) (string, bool) {
+	rest, inside := strings.CutPrefix(name, zonesDir)
+	source, named := strings.CutSuffix(rest, suffix)
+	return source, inside && named
+}
+
+// Sources returns the absolute paths of the files that have zones in s.
+func (s Store) Sources() (sources []string) {
+	_ = filepath.WalkDir(s.Abs(zonesDir), func(path string, entry os.DirEntry, err error) error {
+		name, _ := s.Rel(path)
+		if source, ok := SourceOf(name); ok && err == nil && !entry.IsDir() {
+			sources = append(sources, s.Abs(source))
+		}
+		return nil // what cannot be listed cannot be read either, and that closes its file
+	})
+	return sources
+}
+
+// Records returns the zones that s has for the file at abs.
+func (s Store) Records(abs string) ([]zone.Record, error) {
+	source, _ := s.Rel(abs)
+	return Read(s, ZonesFile(source), ParseRecords)
+}
+
+// ParseRecords reads the content of a zones file.
+func ParseRecords(data []byte) ([]zone.Record, error) {
+	return Parse(data, func(r zone.Record) bool {
+		return r.ID != "" && r.Digest != "" && r.Size > 0 && r.Level > zone.Free && r.Level < zone.Closed
+	})
+}
+
+// PutRecords returns the writes that make records the zones of the file at abs.
+func (s Store) PutRecords(abs string, records []zone.Record) []state.Write {
+	source, _ := s.Rel(abs)
+	slices.SortStableFunc(records, func(a, b zone.Record) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.ID, b.ID)) })
+	return Put(s, ZonesFile(source), records)
+}
+
+// Rules returns the path rules of s.
+func (s Store) Rules() ([]zone.Rule, error) { return Read(s, RulesFile, ParseRules) }
+
+// ParseRules reads the content of a rules file.
+func ParseRules(data []byte) ([]zone.Rule, error) {
+	return Parse(data, func(r zone.Rule) bool {
+		return r.Path != "" && (r.Level == zone.Closed || r.Level == zone.ReadOnly || r.Level == zone.Confirm)
+	})
+}
+
+// PutRules returns the writes that make rules the path rules of s.
+func (s Store) PutRules(rules []zone.Rule) []state.Write {
+	slices.SortStableFunc(rules, func(a, b zone.Rule) int { return cmp.Compare(a.Path, b.Path) })
+	return Put(s, RulesFile, rules)
+}
+
+// Read parses the named file of s. A missing file has no items.
+func Read[T any](s Store, name string, parse func([]byte) ([]T, error)) ([]T, error) {
+	file, err := os.OpenInRoot(string(s), filepath.FromSlash(name))
+	if state.Missing(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the store: %w", err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, text.MaxBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the store: %w", err)
+	}
+	items, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", s.Abs(name), err)
+	}
+	return items, nil
+}
+
+// Parse reads one item from each line of a store file. Its errors follow the file's name.
+func Parse[T comparable](data []byte, valid func(T) bool) (items []T, err error) {
+	const remedy = "restore it with `git restore`, or delete it and lock again"
+	file, err := text.Decode(data)
+	if err != nil || text.Blank(file.Lines...) {
+		return nil, fmt.Errorf("is damaged; %s", remedy)
+	}
+	for i, line := range file.Lines {
+		var head struct{ V int }
+		var item T
+		switch {
+		case text.Blank(line):
+		case strings.HasPrefix(line, "<<<<<<<"):
+			return nil, fmt.Errorf("has a merge conflict at line %d; keep the lines of both sides and delete the markers", i+1)
+		case json.Unmarshal([]byte(line), &head) == nil && head.V > version:
+			return nil, fmt.Errorf("was written by a newer Cordon (format %d); upgrade Cordon", head.V)
+		case head.V < 1 || json.Unmarshal([]byte(line), &item) != nil || !valid(item):
+			return nil, fmt.Errorf("is damaged at line %d; %s", i+1, remedy)
+		case !slices.Contains(items, item):
+			items = append(items, item)
+		}
+	}
+	return items, nil
+}
+
+// Put returns the writes that make items the content of the named store file.
+func Put[T any](s Store, name string, items []T) []state.Write {
+	w := state.Write{Root: string(s), Path: filepath.FromSlash(name), Remove: len(items) == 0}
+	if w.Remove {
+		return []state.Write{w}
+	}
+	for _, item := range items {
+		var line bytes.Buffer
+		encoder := json.NewEncoder(&line)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(item); err != nil {
+			panic(err) // only Cordon's own types get here
+		}
+		w.Data = fmt.Appendf(w.Data, `{"v":%d,%s`, version, line.Bytes()[1:])
+	}
+	writes := []state.Write{w}
+	for _, file := range gitFiles {
+		if _, err := os.Lstat(s.Abs(file.name)); err != nil {
+			writes = append(writes, state.Write{Root: string(s), Path: filepath.FromSlash(file.name), Data: []byte(file.content)})
+		}
+	}
+	return writes
+}
+
+var gitFiles = []struct{ name, content string }{
+	{Folder + "/.gitattributes", "# Each line stands alone, so a merge keeps the lines of both sides.\n* merge=union text eol=lf\n"},
+	{Folder + "/.gitignore", "# Commit all of this folder, whatever patterns the project ignores.\n!*\n"},
+}

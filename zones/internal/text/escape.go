@@ -1,0 +1,67 @@
+package text
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+var escapes = regexp.MustCompile(`⟦[89a-f][0-9a-f]⟧`)
+
+// Escape spells each byte of s that is not UTF-8 as ⟦e9⟧. That is how a line
+// in a legacy code page passes through a model and keeps its bytes, whichever page it is.
+func Escape(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	var b strings.Builder
+	for len(s) > 0 {
+		r, n := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && n == 1 {
+			fmt.Fprintf(&b, "⟦%02x⟧", s[0])
+		} else {
+			b.WriteString(s[:n])
+		}
+		s = s[n:]
+	}
+	return b.String()
+}
+
+// Unescape is the reverse of Escape.
+func Unescape(s string) string {
+	return escapes.ReplaceAllStringFunc(s, func(escape string) string {
+		b, _ := hex.DecodeString(strings.Trim(escape, "⟦⟧"))
+		return string(b)
+	})
+}
+
+// Bare is s without its escapes.
+func Bare(s string) string { return escapes.ReplaceAllString(s, "") }
+
+// Lines is a text that survives JSON byte for byte, which a string that is not UTF-8 does not.
+type Lines []string
+
+// MarshalJSON writes the lines, each followed by LF, in base64.
+func (l Lines) MarshalJSON() ([]byte, error) {
+	var data []byte
+	for _, line := range l {
+		data = append(append(data, line...), '\n')
+	}
+	return json.Marshal(data)
+}
+
+// UnmarshalJSON is the reverse of MarshalJSON.
+func (l *Lines) UnmarshalJSON(encoded []byte) error {
+	var data []byte
+	if err := json.Unmarshal(encoded, &data); err != nil {
+		return err
+	}
+	*l = nil
+	if len(data) > 0 {
+		*l = strings.Split(string(data[:len(data)-1]), "\n")
+	}
+	return nil
+}

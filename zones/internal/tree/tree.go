@@ -1,0 +1,179 @@
+// Package tree says which paths a project has, and which of them are closed or
+// locked throughout. It reads names, rules and ignore files, never source.
+package tree
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"cordon/zones/internal/git"
+	"cordon/zones/internal/state"
+	"cordon/zones/internal/store"
+)
+
+// A Tree is one look at a project; it notices no later change. Names are slash paths from the root.
+type Tree struct {
+	Root  store.Store
+	state *state.Folder
+	held  []Held
+	files func() ([]string, error)
+
+	mu      sync.Mutex
+	folders map[string]*folder
+}
+
+// New looks at the project at root. The caller does not hold the state lock, now or when it uses the Tree.
+func New(root string, stateFolder *state.Folder) (*Tree, error) {
+	t := &Tree{Root: store.Store(root), state: stateFolder, folders: map[string]*folder{}}
+	t.files = sync.OnceValues(t.list)
+	return t, stateFolder.Load(heldName, &t.held)
+}
+
+// Files returns, sorted, the files that git does not ignore and those that the user opened.
+// Closed files and links are among them, and so may be files that are gone.
+func (t *Tree) Files() ([]string, error) { return t.files() }
+
+func (t *Tree) list() ([]string, error) {
+	names, err := listFolder(string(t.Root))
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell which files git ignores, so all are closed: %w", err)
+	}
+	for _, h := range t.held {
+		if h.Open {
+			names = append(names, t.Matching(h.Base, h.Rule)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+func listFolder(dir string) ([]string, error) {
+	if git.Top(dir) == "" {
+		return walk(dir, nil, nil)
+	}
+	entries, err := git.Files(dir)
+	if err != nil {
+		return nil, err
+	}
+	_, err = os.Lstat(filepath.Join(git.Top(dir), ".gitmodules"))
+	submodules := err == nil
+	names := make([]string, 0, len(entries))
+	for _, name := range entries {
+		inner := filepath.Join(dir, name)
+		if (submodules || strings.HasSuffix(name, "/")) && isRepository(inner) && inner != dir {
+			more, err := within(name, inner)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, more...)
+		} else {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func within(name, dir string) ([]string, error) {
+	names, err := listFolder(dir)
+	for i := range names {
+		names[i] = path.Join(name, names[i])
+	}
+	return names, err
+}
+
+// walk lists a folder that is in no repository, minding its .gitignore files all the same.
+func walk(root string, at []string, ignored []gitignore.Pattern) (names []string, err error) {
+	dir := filepath.Join(root, filepath.Join(at...))
+	if len(at) > 0 && git.Top(dir) == dir {
+		return within(path.Join(at...), dir)
+	}
+	patterns, err := readPatterns(filepath.Join(dir, ".gitignore"), at)
+	if err != nil {
+		return nil, err
+	}
+	ignored = slices.Concat(ignored, patterns)
+	entries, _ := os.ReadDir(dir) // what cannot be listed stays unseen
+	for _, entry := range entries {
+		next := append(slices.Clone(at), entry.Name())
+		switch {
+		case Reserved(entry.Name()) || gitignore.NewMatcher(ignored).Match(next, entry.IsDir()):
+		case entry.IsDir():
+			more, err := walk(root, next, ignored)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, more...)
+		default:
+			names = append(names, path.Join(next...))
+		}
+	}
+	return names, nil
+}
+
+// Listed reports whether name is among Files, or would be once saved.
+func (t *Tree) Listed(name string) (bool, error) {
+	files, err := t.Files()
+	if _, found := slices.BinarySearch(files, name); found || err != nil {
+		return found, err
+	}
+	abs := t.Root.Abs(name)
+	if _, err := os.Lstat(abs); err == nil {
+		return false, nil // ignored, or another spelling of a name on a volume that ignores case
+	}
+	if git.Top(abs) == "" || t.opened(abs) {
+		return true, nil
+	}
+	ignored, _ := git.Ignored(abs)
+	return !ignored, nil
+}
+
+// Real returns the absolute path with all links resolved. Its last parts need not exist.
+func Real(abs string) string {
+	if real, err := filepath.EvalSymlinks(abs); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(abs); parent != abs {
+		return filepath.Join(Real(parent), filepath.Base(abs))
+	}
+	return abs
+}
+
+// Stores returns every store that binds files of the project: above the root, at it and below it.
+func (t *Tree) Stores() ([]store.Store, error) {
+	files, err := t.Files()
+	stores := store.Above(string(t.Root))
+	seen := map[string]bool{".": true}
+	for _, name := range files {
+		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			if s := store.Store(t.Root.Abs(dir)); !Reserved(dir) && s.Exists() {
+				stores = append(stores, s)
+			}
+		}
+	}
+	return stores, err
+}
+
+// FindRoot returns the nearest folder at or above dir that has a .cordon or a .git, else dir.
+func FindRoot(dir string) string {
+	root := git.Top(dir)
+	if stores := store.Above(dir); len(stores) > 0 && len(stores[0]) > len(root) {
+		root = string(stores[0])
+	}
+	if root == "" {
+		return dir
+	}
+	return root
+}
+
+func isRepository(abs string) bool {
+	info, err := os.Lstat(abs)
+	return err == nil && info.IsDir() && git.Top(abs) == abs
+}

@@ -1,0 +1,201 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"cordon/zones/internal/aiedit"
+	"cordon/zones/internal/secrets"
+	"cordon/zones/internal/state"
+	"cordon/zones/internal/store"
+	"cordon/zones/internal/text"
+	"cordon/zones/internal/zone"
+)
+
+// ignoreFiles are other assistants' lists of closed paths.
+var ignoreFiles = []string{".cursorignore", ".clineignore", ".aiignore", ".aiderignore", ".rooignore"}
+
+// A Verdict is the level of a whole file.
+type Verdict struct {
+	Level zone.Level
+	// Rule is the rule that gave the level, if one did.
+	Rule Held
+	// Why tells the user, never the model, the cause and the remedy of a closure.
+	Why string
+	// Default is set for a closure that the user can override by opening the path.
+	Default bool
+	// Fault is set when the file is closed because something is wrong.
+	Fault bool
+}
+
+// Reserved reports whether name is in a place that is closed in every project.
+func Reserved(name string) bool {
+	for part := range strings.SplitSeq(fold(name), "/") {
+		// Windows drops trailing dots and spaces, and has a short name for .git.
+		switch part = strings.TrimRight(part, ". "); part {
+		case ".git", "git~1", store.Folder, store.Folder + "-write":
+			return true
+		}
+		if aiedit.Owns(part) {
+			return true
+		}
+	}
+	return false
+}
+
+// Closes reports whether name is a file whose lines close other files.
+func Closes(name string) bool {
+	base := fold(path.Base(name))
+	return base == ".gitignore" || slices.Contains(ignoreFiles, base)
+}
+
+// Verdict judges name by its path alone, whether or not git ignores it.
+func (t *Tree) Verdict(name string) Verdict {
+	abs := t.Root.Abs(name)
+	closed := func(format string, args ...any) Verdict {
+		return Verdict{Level: zone.Closed, Why: fmt.Sprintf(format, args...)}
+	}
+	if _, inState := store.Store(t.state.Dir).Rel(abs); Reserved(name) || inState || inConfig(abs) {
+		return closed("it is always closed")
+	}
+	var v Verdict
+	rules, listedBy := slices.Clone(t.held), ""
+	for dir := filepath.Dir(abs); ; dir = filepath.Dir(dir) {
+		f := t.folder(dir)
+		if f.err != nil {
+			return Verdict{Level: zone.Closed, Why: f.err.Error(), Fault: true}
+		}
+		rules = append(rules, f.rules...)
+		if len(f.ignores)+len(f.denied) > 0 {
+			rel, _ := store.Store(dir).Rel(abs)
+			if list := f.lists(rel); list != "" {
+				listedBy = list
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	for _, h := range rules {
+		if !h.Open && h.Rule.Level > v.Level && h.Covers(abs) {
+			v = Verdict{Level: h.Rule.Level, Rule: h}
+		}
+	}
+	switch {
+	case v.Level == zone.Closed:
+		v.Why = fmt.Sprintf("%s is locked; `cordon unlock` with that path opens it", v.Rule.Rule.Path)
+		return v
+	case aiedit.Waiting(abs):
+		v = closed("its aiedit zones are not imported yet; run `cordon import`")
+		v.Fault = true
+		return v
+	case t.opened(abs):
+		return v
+	case listedBy != "":
+		v = closed("%s lists it; %s", listedBy, HowToOpen)
+	case secrets.KeyFile(name):
+		v = closed("it looks like a key file; %s", HowToOpen)
+	default:
+		return v
+	}
+	v.Default = true
+	return v
+}
+
+// Unclosed is the level that name would have if nothing were closed. The model may learn of it.
+func (t *Tree) Unclosed(name string) (level zone.Level) {
+	abs := t.Root.Abs(name)
+	for _, s := range store.Above(filepath.Dir(abs)) {
+		for _, h := range t.folder(string(s)).rules {
+			if h.Rule.Level != zone.Closed && h.Covers(abs) {
+				level = max(level, h.Rule.Level)
+			}
+		}
+	}
+	return level
+}
+
+// HowToOpen is the remedy for a file that is closed by default.
+const HowToOpen = "`cordon unlock` with its path opens it on this machine"
+
+// inConfig reports whether abs is in Cordon's configuration folder, which a project of dotfiles may hold.
+func inConfig(abs string) bool {
+	return strings.HasSuffix(fold(filepath.ToSlash(abs)), "/cordon/config.toml")
+}
+
+// A folder holds what one folder says about the files below it.
+type folder struct {
+	rules   []Held
+	ignores map[string]gitignore.Matcher
+	denied  []string
+	err     error
+}
+
+func (t *Tree) folder(dir string) *folder {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if f, ok := t.folders[dir]; ok {
+		return f
+	}
+	f := &folder{ignores: map[string]gitignore.Matcher{}}
+	t.folders[dir] = f
+	if s := store.Store(dir); s.Exists() {
+		rules, err := s.Rules()
+		for _, r := range rules {
+			f.rules = append(f.rules, Held{Base: s, Rule: r})
+		}
+		f.err = errors.Join(err, t.hold(f.rules))
+	}
+	for _, name := range ignoreFiles {
+		patterns, err := readPatterns(filepath.Join(dir, name), nil)
+		if f.err = errors.Join(f.err, err); len(patterns) > 0 {
+			f.ignores[name] = gitignore.NewMatcher(patterns)
+		}
+	}
+	var err error
+	f.denied, err = aiedit.Denied(dir)
+	f.err = errors.Join(f.err, err)
+	return f
+}
+
+// lists names the file in f that lists rel, if any does.
+func (f *folder) lists(rel string) string {
+	for _, name := range ignoreFiles {
+		if m := f.ignores[name]; m != nil && m.Match(strings.Split(rel, "/"), false) {
+			return name
+		}
+	}
+	for _, denied := range f.denied {
+		if (Held{Base: "/", Rule: zone.Rule{Path: denied}}).Covers(filepath.FromSlash("/" + rel)) {
+			return aiedit.RulesFile
+		}
+	}
+	return ""
+}
+
+func readPatterns(file string, domain []string) (patterns []gitignore.Pattern, err error) {
+	if info, err := os.Stat(file); state.Missing(err) || err == nil && !info.Mode().IsRegular() {
+		return nil, nil
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w; save it as UTF-8", file, err)
+	}
+	for _, line := range decoded.Lines {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return patterns, nil
+}

@@ -1,0 +1,60 @@
+package zone
+
+import "cordon/zones/internal/text"
+
+// What a zone covers of the definition that its record names.
+const (
+	WholeDefinition = "definition"
+	WholeBody       = "body"
+)
+
+// A Record is what the project's store says of a zone. It holds none of the zone's text.
+type Record struct {
+	// ID is random. It stays through edits and moves, and salts the digest.
+	ID    string `json:"id"`
+	Level Level  `json:"level"`
+	// Line (from 1), Lines and Symbol are hints, as of the last change to the zone's own text.
+	Line   int    `json:"line"`
+	Lines  int    `json:"lines"`
+	Symbol string `json:"symbol,omitempty"`
+	// Whole is set when the zone follows Symbol as it grows.
+	Whole string `json:"whole,omitempty"`
+	Note  string `json:"note,omitempty"`
+	// Before and After count the blank lines at the zone's edges.
+	Before int `json:"before,omitempty"`
+	After  int `json:"after,omitempty"`
+	// Twins is 0 if the text is unique in its file, else how often it occurs in Symbol.
+	Twins int `json:"twins,omitempty"`
+	// Dormant says that the text was deleted, so that its absence is no fault.
+	Dormant bool `json:"dormant,omitempty"`
+	// Size and Digest are of the normalised text.
+	Size   int    `json:"size"`
+	Digest string `json:"digest"`
+}
+
+// A Zone is a record with its place in one text, and what only this machine knows of it.
+// A record whose text is in several places has a Zone for each.
+type Zone struct {
+	Record
+	// Span is empty while the zone is dormant.
+	Span text.Span `json:"span"`
+	// Text is the last text that the zone had; Past are earlier ones, the first as it was locked.
+	Text text.Lines   `json:"text"`
+	Past []text.Lines `json:"past,omitempty"`
+	// Private is the note that only the user sees.
+	Private string `json:"private,omitempty"`
+	// Local is set while no store has the zone: its file is git-ignored, or its text is unsaved or has moved.
+	Local bool `json:"local,omitempty"`
+	// From is the absolute path of the file that the zone moved from, while that file's store still has it.
+	From string `json:"from,omitempty"`
+	// Was holds the earlier text of a readonly zone that has changed since it was locked or committed.
+	Was text.Lines `json:"was,omitempty"`
+}
+
+// A Rule gives a level to all of the files that a path or pattern names.
+type Rule struct {
+	Path  string `json:"path"`
+	Glob  bool   `json:"glob,omitempty"`
+	Level Level  `json:"level"`
+	Note  string `json:"note,omitempty"`
+}

@@ -1,0 +1,200 @@
+package zones
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"cordon/zones/internal/ledger"
+	"cordon/zones/internal/secrets"
+	"cordon/zones/internal/text"
+	"cordon/zones/internal/tree"
+	"cordon/zones/internal/zone"
+)
+
+// maxSecretSource is the largest file whose secrets are also masked in other files. Its own are masked at any size.
+const maxSecretSource = 1 << 20
+
+// notSecrets names the values that the user has said are no secrets.
+const notSecrets = "not-secrets.json"
+
+type secretCache struct {
+	mu sync.Mutex
+	// files has what was found in each saved file, by name.
+	files map[string]scanned
+	// texts has what was found in texts that have zones or are unsaved, by digest.
+	texts sync.Map
+}
+
+type scanned struct {
+	Size   int64    `json:"s"`
+	Time   int64    `json:"t"`
+	Values []string `json:"v,omitempty"`
+}
+
+// A masker masks the user's words, and the secrets of the whole project: one
+// that an assignment gives away is as secret in the test that compares it.
+type masker struct {
+	*secrets.Masker
+	cache   *secretCache
+	allowed []string
+}
+
+func (s *survey) newMasker(words []string) (*masker, error) {
+	key, err := s.state.Key()
+	if err != nil {
+		return nil, err
+	}
+	m := &masker{cache: &s.secrets}
+	if err := s.state.Load(s.stateName(notSecrets), &m.allowed); err != nil {
+		return nil, err
+	}
+	known, err := s.scanSaved()
+	if err != nil {
+		return nil, err
+	}
+	for abs, file := range s.tracked {
+		if name, inside := s.root.Rel(abs); inside && file.exists() {
+			known = append(known, m.find(name, file.Compared())...)
+		}
+	}
+	slices.Sort(known)
+	m.Masker = secrets.NewMasker(key, words, m.secret(slices.Compact(known)))
+	return m, nil
+}
+
+// scanSaved returns the secrets in the files that are not tracked, reading only those that have changed.
+func (s *survey) scanSaved() (known []string, err error) {
+	names, err := s.names(".")
+	if err != nil {
+		return nil, err
+	}
+	entries, _ := os.ReadDir(s.Root())
+	for _, entry := range entries {
+		if secrets.KeyFile(entry.Name()) { // usually git-ignored, and so not among names
+			names = append(names, entry.Name())
+		}
+	}
+	c, stateName := &s.secrets, s.stateName("secrets.json")
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.files == nil && s.state.Load(stateName, &c.files) != nil {
+		c.files = nil // it is only a cache
+	}
+	results := make([]scanned, len(names))
+	inParallel(len(names), func(i int) {
+		abs := s.root.Abs(names[i])
+		info, err := os.Lstat(abs)
+		if _, tracked := s.tracked[abs]; tracked || err != nil || info.Size() > maxSecretSource || tree.Reserved(names[i]) {
+			return
+		}
+		now := scanned{Size: info.Size(), Time: info.ModTime().UnixNano()}
+		if was := c.files[names[i]]; was.Size == now.Size && was.Time == now.Time {
+			results[i] = was
+			return
+		}
+		if ledger.Recent(info, time.Now()) {
+			now.Time = 0
+		}
+		now.Values = secrets.Find(names[i], escaped(s.ledger.Plain(abs).Lines))
+		results[i] = now
+	})
+	files := make(map[string]scanned, len(names))
+	for i, result := range results {
+		if known = append(known, result.Values...); result.Time != 0 {
+			files[names[i]] = result
+		}
+	}
+	same := maps.EqualFunc(files, c.files, func(a, b scanned) bool { return a.Size == b.Size && a.Time == b.Time })
+	if c.files = files; same {
+		return known, nil
+	}
+	return known, s.state.Locked(func() error { return s.state.Commit(s.state.Put(stateName, files)) })
+}
+
+// found returns the secrets in the visible lines of f.
+func (m *masker) found(f *source, zones []zone.Zone) (values []string) {
+	m.cache.mu.Lock()
+	was, cached := m.cache.files[f.name]
+	m.cache.mu.Unlock()
+	if cached && len(zones) == 0 && !f.open && f.Empty() && was.Time == f.saved.Time.UnixNano() {
+		return m.secret(was.Values)
+	}
+	lines := f.Compared()
+	blankConcealed(lines, zones)
+	values = slices.Clone(m.find(f.name, lines))
+	for _, mask := range f.Masks {
+		if !mask.Word {
+			values = append(values, mask.Value)
+		}
+	}
+	return m.secret(values)
+}
+
+func (m *masker) find(name string, lines []string) []string {
+	key := sha256.Sum256([]byte(name + "\n" + strings.Join(lines, "\n")))
+	if values, ok := m.cache.texts.Load(key); ok {
+		return values.([]string)
+	}
+	values := secrets.Find(name, escaped(lines))
+	m.cache.texts.Store(key, values)
+	return values
+}
+
+// secret returns values without those that the user has allowed.
+func (m *masker) secret(values []string) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(v string) bool { return slices.Contains(m.allowed, v) })
+}
+
+func escaped(lines []string) []string {
+	out := make([]string, len(lines))
+	for i, line := range lines {
+		out[i] = text.Escape(line)
+	}
+	return out
+}
+
+// AllowSecret records that the values masked on one line are no secrets. They
+// then go to the model as they are, from every file of the project.
+func (p *Project) AllowSecret(path string, line int) error {
+	report, err := p.Inspect(path)
+	if err != nil {
+		return err
+	}
+	var values []string
+	for _, secret := range report.Secrets {
+		if secret.Line == line {
+			values = append(values, secret.Value)
+		}
+	}
+	if len(values) == 0 {
+		return fmt.Errorf("no secret is masked at %s:%d", report.Path, line)
+	}
+	return p.state.Locked(func() error {
+		var allowed []string
+		if err := p.state.Load(p.stateName(notSecrets), &allowed); err != nil {
+			return err
+		}
+		return p.state.Commit(p.state.Put(p.stateName(notSecrets), append(allowed, values...)))
+	})
+}
+
+// inParallel calls do for each number below n, on all processors.
+func inParallel(n int, do func(i int)) {
+	var wait sync.WaitGroup
+	workers := runtime.GOMAXPROCS(0)
+	for first := range workers {
+		wait.Go(func() {
+			for i := first; i < n; i += workers {
+				do(i)
+			}
+		})
+	}
+	wait.Wait()
+}
