@@ -132,7 +132,8 @@ func TestSkeletonsParseAndHoldNothing(t *testing.T) {
 				return // what follows becomes plain text, which needs no stand-in
 			}
 			view := concealed(f, span)
-			if len(view) != len(lines) || secret.MatchString(strings.Join(span.Of(view), "\n")) || !parses(a.path, view) {
+			isBlank := strings.TrimSpace(strings.Join(span.Of(view), "")) == ""
+			if isBlank && strings.TrimSpace(strings.Join(span.Of(lines), "")) != "" || len(view) != len(lines) || secret.MatchString(strings.Join(span.Of(view), "\n")) || !parses(a.path, view) {
 				t.Errorf("%q became %q", span.Of(lines), span.Of(view))
 			}
 		})

@@ -12,7 +12,7 @@ import (
 type frame struct {
 	before, after string
 	around        bracket // the innermost open one in before
-	next          bracket // a brace at the start of after
+	next          bracket // a brace or a clause's keyword at the start of after
 	faulty        bool    // there is an error in before or after
 	hopeless      bool    // the zone is inside an error
 }
@@ -42,7 +42,8 @@ func (f *File) frameOf(zone region) frame {
 			fr.around = bracket{len(kept(region{0, n.start})), n.kind}
 		}
 	}
-	if next := f.tokenAfter(zone.end); next != nil && next.kind == "{" && !next.parent.parent.is(roleBlock|roleList) {
+	if next := f.tokenAfter(zone.end); next != nil &&
+		(next.kind == "{" && !next.parent.parent.is(roleBlock|roleList) || next.parent.is(roleClause|roleHandler) && next.parent.start == next.start) {
 		fr.next = bracket{len(kept(region{zone.end - 1, next.start})), next.parent.kind}
 	}
 	for _, fault := range f.faults {

@@ -27,7 +27,10 @@ func (f *File) landmarks(zone region) []landmark {
 		starts, ends := zone.has(n.start), n.end <= zone.end
 		if f.lang.indented && starts && n.startsLine(zone) {
 			indent := indentOf(f.lines[f.lineAt(n.start)])
-			marks = append(marks, landmark{region: region{n.start, n.start}, text: "\n" + indent, opens: !ends, indent: &indent})
+			// An open clause stands for its whole statement: how many came before it is inner structure.
+			if last := len(marks) - 1; last < 0 || !marks[last].opens || marks[last].text != "\n"+indent {
+				marks = append(marks, landmark{region: region{n.start, n.start}, text: "\n" + indent, opens: !ends, indent: &indent})
+			}
 		}
 		switch {
 		case n.is(roleMacro) && starts && !ends:
@@ -77,9 +80,16 @@ func (f *File) landmarks(zone region) []landmark {
 // that the code outside zone needs at its own indentation.
 func (n *node) startsLine(zone region) bool {
 	if n.end > zone.end {
-		return n.parent.is(roleBlock) || n.is(roleClause|roleHandler)
+		isDecorated := len(n.children) > 0 && n.children[0].is(roleDecorator) // its parts are clauses
+		return n.parent.is(roleBlock) && !isDecorated || n.is(roleClause|roleHandler)
 	}
-	return n.is(roleHandler) && n.parent.start < zone.start && !n.previous().is(roleHandler)
+	if !n.is(roleHandler) || n.parent.start >= zone.start {
+		return false
+	}
+	clauses := n.parent.children
+	next := after(clauses, zone.end)
+	isFirst := n == clauses[slices.IndexFunc(clauses, func(c *node) bool { return c.is(roleHandler) })]
+	return isFirst && (next == len(clauses) || !clauses[next].is(roleHandler))
 }
 
 // delimiter spells a keyword as it is, and a tag without its name or attributes.

@@ -135,6 +135,9 @@ func (d *draft) options(i int) []string {
 	if i < len(d.marks) && d.marks[i].opens && d.marks[i].text == "(" {
 		options = append(options, "z")
 	}
+	if i > 0 && d.marks[i-1].indent != nil && !d.marks[i-1].opens {
+		options = append(options, "except z: pass") // only a handler gets a line and leaves nothing open
+	}
 	if d.mayBeEmpty(i) {
 		options = append(options, "")
 	}
@@ -162,7 +165,10 @@ func (d *draft) mayBeEmpty(i int) bool {
 	if i == 0 && len(d.marks) > 0 && d.marks[0].indent != nil {
 		return len(*d.marks[0].indent) >= len(d.indent)
 	}
-	return slices.ContainsFunc(d.marks, func(m landmark) bool { return !m.silent })
+	if i > 0 && d.marks[i-1].indent != nil {
+		return false // it starts a statement
+	}
+	return slices.ContainsFunc(d.marks, func(m landmark) bool { return !m.silent && m.indent == nil })
 }
 
 func (m landmark) isKeyword() bool { return m.text != "" && isWordByte(m.text[len(m.text)-1]) }

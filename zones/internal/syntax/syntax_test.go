@@ -58,9 +58,12 @@ func TestTwinsInOneSlotGetOneSkeleton(t *testing.T) {
 			"    x = 1\n    y = 2", "    if x:\n        y()", "    # a\n    # b", "    s = '''\n'''", "    x = = 1\n    y", "    @a\n    class B: pass"}},
 		{"a.py", "x = {\n  'a': 1,", "}", []string{"  'b': f(\n  1),", "  **more,\n  # c", "  'b': 2,\n  'c': 3"}},
 		{"a.py", "def f():", "        b()", []string{
-			"    a()\n    if x:", "    for x in y:\n        a()", "    with a as b, \\\n      c:", "    @a\n    def g():"}},
+			"    a()\n    if x:", "    for x in y:\n        a()", "    with a as b, \\\n      c:", "    @a\n    def g():", "    if a: b\n    else:"}},
 		{"a.go", "package p\nfunc f() {", "\t\tb()\n\t}\n}", []string{
 			"\ta()\n\tif x > 1 {", "\tfor range x {\n\t\ta()", "\tif a {\n\t} else {"}},
+		{"a.py", "def f():\n    try:\n        a()\n    except A:\n        b()", "", []string{"    finally:\n        c()", "    c()\n    d()"}},
+		{"a.py", "try:\n    a()", "", []string{"finally:\n    c()", "except A:\n    c()"}},
+		{"a.py", "", "else:\n    b()", []string{"for x in y:\n    c()", "if x:\n    c()"}},
 		{"a.go", "package p", "", []string{"func A() {\n}", "const a = 1\n", "// a\n// b", "type T struct {\n}"}},
 		{"a.ts", "class A {", "}", []string{"  @a()\n  b() {}", "  a = 1;\n  b = 2;", "  /* a\n  */"}},
 		{"a.c", "void f() {\n  if (a) {", "}", []string{"    b();\n  }", "    } else { c();\n  }", "    }\n  while (x) { y(); }"}},

@@ -19,6 +19,6 @@
 [(call) (attribute) (subscript)] @chain
 [(binary_operator) (boolean_operator)] @run
 [(elif_clause) (else_clause)] @clause
-[(except_clause) (finally_clause)] @handler
+[(except_clause) (except_group_clause) (finally_clause)] @handler
 (decorated_definition definition: (_) @clause)
-(decorated_definition (decorator) (decorator) @clause)
+(decorator) @clause
