@@ -135,3 +135,13 @@ func (p *Project) DropLost(path string) error {
 		return nil
 	})
 }
+
+// Definition returns the lines that Lock would take for symbol.
+func (p *Project) Definition(path, symbol string) (d Definition, err error) {
+	err = p.revise(path, func(r *revision) error {
+		span, err := r.span(Lock{Symbol: symbol})
+		d = Definition{Name: symbol, Start: span.Start + 1, End: span.End}
+		return err
+	})
+	return d, err
+}

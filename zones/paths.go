@@ -32,6 +32,9 @@ func (p *Project) Rules() ([]Rule, error) {
 	held, err := t.Rules()
 	rules := []Rule{}
 	for _, h := range held {
+		if h.Open {
+			h.Rule.Level = Free
+		}
 		rules = append(rules, Rule{p.pathOf(h), h.Rule.Level, h.Rule.Note})
 	}
 	return rules, err

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"cordon/agent"
+	"cordon/zones"
+)
+
+// A target is a path, made absolute, with lines if it has any.
+type target struct {
+	path       string
+	start, end int
+}
+
+var lineRange = regexp.MustCompile(`^\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?$`)
+
+func parseTarget(arg string) (t target, err error) {
+	if strings.TrimSpace(arg) == "" {
+		return t, usage("the path is empty")
+	}
+	colon := strings.LastIndex(arg, ":")
+	if _, missing := os.Lstat(arg); missing != nil && colon > len(filepath.VolumeName(arg)) {
+		m := lineRange.FindStringSubmatch(arg[colon+1:])
+		if m != nil {
+			t.start, _ = strconv.Atoi(m[1])
+			t.end, _ = strconv.Atoi(cmp.Or(m[2], m[1]))
+		}
+		if t.start < 1 || t.end < t.start {
+			return t, usage("%q is not a range of lines: give FILE:START-END or FILE:LINE, counting from 1", arg[colon+1:])
+		}
+		arg = arg[:colon]
+	}
+	t.path, err = filepath.Abs(arg)
+	return t, err
+}
+
+func place(path string, start, end int) string {
+	if start == end {
+		return fmt.Sprintf("%s:%d", path, start)
+	}
+	return fmt.Sprintf("%s:%d-%d", path, start, end)
+}
+
+type lockCommand struct {
+	Targets     []string    `arg:"" name:"target" help:"FILE:START-END, FILE:LINE, or a file, folder or pattern."`
+	Level       zones.Level `short:"l" placeholder:"LEVEL" help:"hidden (the default for lines), interface (for a symbol), readonly, confirm or explain. A whole path is closed, or readonly or confirm."`
+	Symbol      string      `short:"s" placeholder:"NAME" help:"Lock this function or class of the file."`
+	Note        string      `placeholder:"TEXT" help:"A note that the model reads."`
+	PrivateNote string      `placeholder:"TEXT" help:"A note that stays on this machine."`
+	Replace     bool        `help:"Take the place of a zone that can no longer be found."`
+	Yes         bool        `short:"y" help:"Mask what the filter finds in the note, without asking."`
+}
+
+func (c *lockCommand) Run(t *terminal, project *zones.Project) error {
+	for _, arg := range c.Targets {
+		target, err := parseTarget(arg)
+		switch {
+		case err != nil:
+		case target.start > 0 && c.Symbol != "":
+			err = usage("give lines or --symbol, not both")
+		case target.start > 0 || c.Symbol != "":
+			err = c.lines(t, project, target)
+		default:
+			err = c.path(t, project, target)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *lockCommand) lines(t *terminal, project *zones.Project, target target) error {
+	lock := zones.Lock{Path: target.path, Start: target.start, End: target.end, Symbol: c.Symbol,
+		Level: cmp.Or(c.Level, zones.Hidden), PrivateNote: c.PrivateNote, Replace: c.Replace}
+	if c.Level == zones.Closed {
+		return usage("only a whole path can be closed; lines can be hidden")
+	}
+	if c.Symbol != "" {
+		lock.Level = cmp.Or(c.Level, zones.Interface)
+	}
+	if len(c.Note) > zones.MaxNote {
+		return usage("a note may have at most %d bytes", zones.MaxNote)
+	}
+	zone, warning, err := project.Lock(lock)
+	if err != nil {
+		return err
+	}
+	t.print("Locked %s (%s)", place(zone.Path, zone.Start, zone.End), zone.Level)
+	if warning != "" {
+		t.warn("Note: %s.", strings.TrimSuffix(warning, "."))
+	}
+	if c.Note == "" {
+		return nil
+	}
+	// The lines are locked first, so that the filter notices a note which quotes them.
+	note, err := c.screenedNote(t, project)
+	if err != nil {
+		return fmt.Errorf("the lines are locked, but without the note: %w", err)
+	}
+	return project.SetNotes(zone.Path, zone.Start, zone.End, note, zone.PrivateNote)
+}
+
+func (c *lockCommand) path(t *terminal, project *zones.Project, target target) error {
+	level := cmp.Or(c.Level, zones.Closed)
+	if level != zones.Closed && level != zones.ReadOnly && level != zones.Confirm {
+		return usage("a whole path is closed (the default), readonly or confirm; for %s give lines, as FILE:START-END", level)
+	}
+	if c.PrivateNote != "" || c.Replace {
+		return usage("--private-note and --replace go with lines, not with a whole path")
+	}
+	note, err := c.screenedNote(t, project)
+	if err != nil {
+		return err
+	}
+	rule, files, err := project.LockPath(target.path, level, note)
+	if err == nil {
+		t.print("Locked %s (%s, %s)", rule.Path, rule.Level, count(files, "file"))
+	}
+	return err
+}
+
+func (c *lockCommand) screenedNote(t *terminal, project *zones.Project) (string, error) {
+	if c.Note == "" {
+		return "", nil
+	}
+	view, err := agent.View(project)
+	if err != nil {
+		return "", err
+	}
+	note, err := view.Screen(c.Note, t.filter("note", c.Yes))
+	return note.String(), err
+}
+
+type unlockCommand struct {
+	Targets []string `arg:"" name:"target" help:"FILE:START-END, FILE:LINE, or a file, folder or pattern."`
+	Symbol  string   `short:"s" placeholder:"NAME" help:"Release this function or class of the file." xor:"what"`
+	Lost    bool     `help:"Drop the file's zones that can no longer be found." xor:"what"`
+	Secret  bool     `help:"Say that the value masked at FILE:LINE is no secret." xor:"what"`
+}
+
+func (c *unlockCommand) Run(t *terminal, project *zones.Project) error {
+	for _, arg := range c.Targets {
+		target, err := parseTarget(arg)
+		if err != nil {
+			return err
+		}
+		done, err := c.unlock(project, target, arg)
+		if err != nil {
+			return err
+		}
+		t.print("%s", done)
+	}
+	return nil
+}
+
+func (c *unlockCommand) unlock(project *zones.Project, target target, arg string) (done string, err error) {
+	switch lines := target.start > 0; {
+	case c.Secret && !lines, lines && (c.Lost || c.Symbol != ""):
+		return "", usage("--secret takes FILE:LINE; --lost and --symbol take a FILE alone")
+	case c.Secret:
+		return "No longer masked: the value at " + arg, project.AllowSecret(target.path, target.start)
+	case c.Lost:
+		return "Dropped the lost zones of " + arg, project.DropLost(target.path)
+	case c.Symbol != "":
+		d, err := project.Definition(target.path, c.Symbol)
+		if err != nil {
+			return "", err
+		}
+		return "Unlocked " + place(arg, d.Start, d.End), project.Unlock(target.path, d.Start, d.End)
+	case lines:
+		return "Unlocked " + arg, project.Unlock(target.path, target.start, target.end)
+	}
+	return project.UnlockPath(target.path)
+}

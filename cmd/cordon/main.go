@@ -1,0 +1,93 @@
+// Cordon locks lines of a project from an AI agent. It is the command line and
+// the language server. `cordon --help` lists the commands.
+//
+// The exit status is 0 for done, 1 for refused or failed, and 2 for wrong
+// usage. Results go to stdout; progress and questions go to stderr.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"cordon/lsp"
+	"cordon/zones"
+)
+
+// version is set by the Makefile.
+var version = "0.1.0"
+
+type commands struct {
+	Lock   lockCommand   `cmd:"" group:"Zones" help:"Lock lines, or close a file, folder or pattern."`
+	Unlock unlockCommand `cmd:"" group:"Zones" help:"Release lines or a path."`
+	Zones  zonesCommand  `cmd:"" group:"Zones" help:"List what is locked."`
+	View   viewCommand   `cmd:"" group:"Zones" help:"Print a file as the model gets it."`
+
+	Run     runCommand     `cmd:"" group:"Agent" help:"Give the agent a task, then review its changes."`
+	Diff    diffCommand    `cmd:"" group:"Agent" help:"Show the pending proposal."`
+	Apply   applyCommand   `cmd:"" group:"Agent" help:"Review the pending proposal and apply it."`
+	Discard discardCommand `cmd:"" group:"Agent" help:"Drop the pending proposal."`
+	Undo    undoCommand    `cmd:"" group:"Agent" help:"Take back what a run applied."`
+	Log     logCommand     `cmd:"" group:"Agent" help:"List what was sent and what was refused."`
+
+	Init    initCommand    `cmd:"" group:"Set-up" help:"Choose the model."`
+	Demo    demoCommand    `cmd:"" group:"Set-up" help:"Take a tour, in a temporary folder."`
+	LSP     lspCommand     `cmd:"" group:"Set-up" name:"lsp" help:"Serve an editor on stdin and stdout."`
+	Version versionCommand `cmd:"" group:"Set-up" help:"Print the version."`
+}
+
+func main() { os.Exit(run(os.Args[1:], newTerminal())) }
+
+// A usageError is a command line that makes no sense.
+type usageError struct{ error }
+
+func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// An exitStatus ends the program with nothing more to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func run(args []string, t *terminal) int {
+	parser := kong.Must(&commands{}, kong.Name("cordon"),
+		kong.Description("Lock lines of a project from an AI agent."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Bind(t), kong.BindSingletonProvider(func() (*zones.Project, error) { return zones.Open(".") }))
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(1, len(args)):], "--help")
+	} else if args[0] == "--version" {
+		args[0] = "version"
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		t.note("cordon: %v (see `cordon --help`)", err)
+		return 2
+	}
+	if err = parsed.Run(); err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	t.note("cordon: %v", err)
+	if _, wrong := errors.AsType[usageError](err); wrong {
+		return 2
+	}
+	return 1
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(t *terminal) error {
+	t.print("cordon %s", version)
+	return nil
+}
+
+type lspCommand struct {
+	Stdio bool `hidden:"" help:"Some clients pass this. There is no other transport."`
+}
+
+func (lspCommand) Run() error { return lsp.Serve(context.Background(), os.Stdin, os.Stdout, version) }

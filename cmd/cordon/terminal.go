@@ -1,0 +1,149 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// A terminal is the user. All text reaches it through inert, so that neither a
+// file nor a model can move the cursor or hide part of a diff.
+type terminal struct {
+	out, err stream
+	// in is nil when nobody is there to answer.
+	in *bufio.Reader
+}
+
+type stream struct {
+	io.Writer
+	screen bool
+}
+
+func newTerminal() *terminal {
+	is := func(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+	t := &terminal{out: stream{os.Stdout, is(os.Stdout)}, err: stream{os.Stderr, is(os.Stderr)}}
+	if is(os.Stdin) {
+		t.in = bufio.NewReader(os.Stdin)
+	}
+	return t
+}
+
+type colour string
+
+const (
+	plain  colour = ""
+	bold   colour = "1"
+	dim    colour = "2"
+	red    colour = "31"
+	green  colour = "32"
+	yellow colour = "33"
+	cyan   colour = "36"
+)
+
+// inert spells out control characters, and those that reorder text, as escapes.
+func inert(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			b.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func (s stream) write(c colour, text string) {
+	text = inert(text)
+	if c != plain && s.screen && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+		body, cut := strings.CutSuffix(text, "\n")
+		if text = "\x1b[" + string(c) + "m" + body + "\x1b[0m"; cut {
+			text += "\n"
+		}
+	}
+	fmt.Fprint(s, text)
+}
+
+func (s stream) line(c colour, format string, args ...any) {
+	s.write(c, fmt.Sprintf(format, args...)+"\n")
+}
+
+// print writes a line of the result.
+func (t *terminal) print(format string, args ...any) { t.out.line(plain, format, args...) }
+
+// note writes a line of progress.
+func (t *terminal) note(format string, args ...any) { t.err.line(plain, format, args...) }
+
+func (t *terminal) warn(format string, args ...any) { t.err.line(yellow, format, args...) }
+
+// exact writes a result byte for byte, unless it goes to a screen.
+func (t *terminal) exact(text string) {
+	if t.out.screen {
+		t.out.write(plain, strings.TrimSuffix(text, "\n")+"\n")
+	} else {
+		fmt.Fprint(t.out, text)
+	}
+}
+
+func (t *terminal) json(v any) error {
+	data, err := json.MarshalIndent(v, "", "  ")
+	t.exact(string(data) + "\n")
+	return err
+}
+
+// read asks for a line. With no terminal, or at its end, ok is false.
+func (t *terminal) read(prompt string) (answer string, ok bool) {
+	if t.in == nil {
+		return "", false
+	}
+	t.err.write(bold, prompt+" ")
+	line, err := t.in.ReadString('\n')
+	if err != nil {
+		t.note("")
+	}
+	return strings.TrimSpace(line), err == nil
+}
+
+// choose asks until it gets one of choices, or its first letter. The last is
+// the safe one: it is the answer when there is none.
+func (t *terminal) choose(question string, choices ...string) string {
+	safe := choices[len(choices)-1]
+	var menu []string
+	for _, c := range choices {
+		menu = append(menu, "["+c[:1]+"]"+c[1:])
+	}
+	for {
+		answer, ok := t.read(fmt.Sprintf("%s %s:", question, strings.Join(menu, ", ")))
+		if !ok || answer == "" {
+			return safe
+		}
+		for _, c := range choices {
+			if strings.HasPrefix(c, strings.ToLower(answer)) {
+				return c
+			}
+		}
+	}
+}
+
+// count is "1 file" or "2 files".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// oneLine fits text into a line of at most limit characters.
+func oneLine(text string, limit int) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > limit {
+		runes = append(runes[:limit-1], '…')
+	}
+	return string(runes)
+}

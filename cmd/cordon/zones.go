@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+
+	"cordon/agent"
+	"cordon/zones"
+)
+
+type zonesCommand struct {
+	Path   string `arg:"" optional:"" help:"Only this file or folder."`
+	JSON   bool   `name:"json" help:"Print an array of {path, start, end, level}."`
+	Paths  bool   `help:"With --json, print the rules for whole paths instead."`
+	Copies bool   `help:"Also read every file for copies of concealed code."`
+}
+
+func (c *zonesCommand) Run(t *terminal, project *zones.Project) error {
+	dir := "."
+	if c.Path != "" {
+		abs, err := filepath.Abs(c.Path)
+		if _, missing := os.Stat(abs); err != nil || missing != nil {
+			return fmt.Errorf("there is no file or folder %s", c.Path)
+		}
+		if dir, err = project.Name(abs); err != nil {
+			return err
+		}
+	}
+	reports, err := project.List(dir, c.Copies)
+	if err != nil {
+		return err
+	}
+	all := []zones.Zone{}
+	for _, r := range reports {
+		if all = append(all, r.Zones...); r.Fault {
+			t.warn("%s is closed: %s", r.Path, r.Why)
+		}
+	}
+	rules, err := project.Rules()
+	switch {
+	case err != nil:
+		return err
+	case c.JSON && c.Paths:
+		return t.json(rules)
+	case c.JSON:
+		return t.json(all)
+	}
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, r := range rules {
+		if dir == "." || strings.HasPrefix(r.Path+"/", dir+"/") || strings.HasPrefix(dir, r.Path+"/") {
+			level := r.Level.String()
+			if r.Level == zones.Free {
+				level = "opened here"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\n", r.Path, level, oneLine(r.Note, 80))
+		}
+	}
+	for _, z := range all {
+		remark := oneLine(z.Note, 80)
+		if z.CopyOf != "" {
+			remark = "a copy of " + z.CopyOf
+		} else if z.Altered {
+			remark = strings.TrimSpace("(changed since it was locked) " + remark)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", place(z.Path, z.Start, z.End), z.Level, remark)
+	}
+	if err := table.Flush(); err != nil || out.Len() == 0 {
+		t.note("Nothing is locked here. Try `cordon lock FILE:START-END`.")
+		return err
+	}
+	t.table(out.String())
+	return nil
+}
+
+// table prints aligned rows without their trailing padding.
+func (t *terminal) table(rows string) {
+	for row := range strings.Lines(rows) {
+		t.print("%s", strings.TrimRight(row, " \n"))
+	}
+}
+
+type viewCommand struct {
+	File string `arg:"" help:"The file."`
+}
+
+func (c *viewCommand) Run(t *terminal, project *zones.Project) error {
+	view, err := agent.View(project)
+	if err != nil {
+		return err
+	}
+	abs, err := filepath.Abs(c.File)
+	if err != nil {
+		return err
+	}
+	page, _, _, err := view.Select(abs, 1, 1)
+	if err != nil {
+		return err
+	}
+	t.exact(page.Text)
+	// Apart from the text, so that stdout is the file and nothing else.
+	for _, line := range agent.Legend(page) {
+		t.err.line(dim, "%s", line)
+	}
+	return nil
+}
