@@ -97,6 +97,24 @@ func TestW3AZoneCannotBeDisabledFromOutside(t *testing.T) {
 	}
 }
 
+func TestW3AZoneCannotBeHandedToANewBranchOrFunction(t *testing.T) {
+	const goSource = "package p\n\nfunc F(n int) {\n\tif n > 0 {\n\t\tn++\n\t\tcheck(n)\n\t}\n}\n"
+	const pySource = "def test_a():\n    n = 1\n    check(n)\n"
+	f := newFixture(t, "p.go", goSource, "p.py", pySource)
+	f.lock("p.go", 6, 6, zones.ReadOnly)
+	f.lock("p.py", 3, 3, zones.ReadOnly)
+	_, err := f.draft().Edit("p.go", "n++\n", "n++\n\t}\n\tif false {\n", false)
+	fails(t, err, "line 6", "encloses")
+	_, err = f.draft().Edit("p.py", "n = 1\n", "n = 1\ndef never():\n", false)
+	fails(t, err, "line 3", "encloses")
+
+	// What encloses a zone can still be renamed, and get neighbours.
+	f.edit("p.go", "\tif n > 0 {", "\tif n > 0 {\n\t\treturn\n\t}\n\tif n > 0 {")
+	f.edit("p.go", "func F(", "func E() {}\n\nfunc G(")
+	f.edit("p.py", "def test_a():\n", "def test_0():\n    pass\n\ndef test_b():\n    m = 0\n")
+	f.must(f.apply())
+}
+
 func TestW4OnlyTheUnlockedTwinOfALineCanChange(t *testing.T) {
 	const source = "package p\n\nfunc A() error {\n\treturn nil\n}\n\nfunc B() error {\n\treturn nil\n}\n"
 	f := newFixture(t, "p.go", source)

@@ -9,14 +9,14 @@ import (
 	"cordon/zones"
 )
 
-var token = regexp.MustCompile(`masked_[0-9a-f]{8}`)
+var maskToken = regexp.MustCompile(`masked_[0-9a-f]{8}`)
 
 const login = "USER = {\"name\": \"ann\", \"password\": \"secret123\"}\nclient = AcmeClient()\n"
 
 func TestS2OnlyTheValueIsMaskedAndTheRestOfItsLineCanChange(t *testing.T) {
 	f := newFixture(t, "a.py", login, "test_a.py", "assert check(\"secret123\")\n")
 	view := f.view("a.py")
-	mask := token.FindString(view)
+	mask := maskToken.FindString(view)
 	equal(t, view, strings.Replace(login, "secret123", mask, 1))
 	equal(t, f.view("test_a.py"), "assert check(\""+mask+"\")\n")
 	f.edit("a.py", "ann", "bob")
@@ -29,7 +29,7 @@ func TestW8RewritingAFileKeepsItsRealValues(t *testing.T) {
 	f := newFixture(t, "a.py", login)
 	rewrite := strings.NewReplacer("USER = {", "user = {\n    ", "\"password\": ", "\n    \"x\": ", "client =", "c =")
 	view := rewrite.Replace(f.view("a.py", "acme"))
-	if len(token.FindAllString(view, -1)) != 2 {
+	if len(maskToken.FindAllString(view, -1)) != 2 {
 		t.Fatalf("view:\n%s", view)
 	}
 	f.must(f.draft("acme").Write("a.py", view))
@@ -47,7 +47,7 @@ func TestASecretTurnsBackOnlyInItsOwnFileAndAWordAnywhere(t *testing.T) {
 	d := f.draft("acme")
 	page, err := d.Read("a.py")
 	f.must(err)
-	tokens := token.FindAllString(page.Text, -1)
+	tokens := maskToken.FindAllString(page.Text, -1)
 	fails(t, d.Write("b.py", "x = '"+tokens[0]+"'\n"), "only in the file")
 	fails(t, d.Write("b.py", "x = 'masked_00000000'\n"), "no value")
 	f.must(d.Write("b.py", tokens[1]+"Client()\n"))
@@ -59,7 +59,7 @@ func TestAListedWordIsMaskedInFileNames(t *testing.T) {
 	f := newFixture(t, "acme/deal.txt", "terms\n")
 	names, err := f.draft("acme").List(".", "")
 	f.must(err)
-	equal(t, token.ReplaceAllString(names[0], "TOKEN"), "TOKEN/deal.txt")
+	equal(t, maskToken.ReplaceAllString(names[0], "TOKEN"), "TOKEN/deal.txt")
 	equal(t, f.view(names[0], "acme"), "terms\n")
 	equal(t, f.view("acme/deal.txt", "acme"), "(closed)")
 }
@@ -96,7 +96,7 @@ func TestR12TypedTextIsScreened(t *testing.T) {
 			}
 			return choice
 		})
-		return kinds, token.ReplaceAllString(screened.String(), "TOKEN"), err
+		return kinds, maskToken.ReplaceAllString(screened.String(), "TOKEN"), err
 	}
 	kinds, sent, err := screen(typed, zones.Mask)
 	f.must(err)

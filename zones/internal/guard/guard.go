@@ -21,9 +21,14 @@ type Violation struct {
 	Level zone.Level
 	// Context is set when the lines are intact but the syntax around them is not.
 	Context bool
+	// Unparsed says why the syntax could not be checked at all.
+	Unparsed error
 }
 
 func (v *Violation) Error() string {
+	if v.Unparsed != nil {
+		return fmt.Sprintf("%s locked (%s), and the syntax around them cannot be checked: %v", LinesAre(v.Span), v.Level, v.Unparsed)
+	}
 	what := "change, move or remove them, or insert between them"
 	if v.Context {
 		what = "change the syntax that encloses them (as a comment, a string, a new branch or an unclosed bracket does)"
@@ -64,7 +69,7 @@ func Edit(p *page.Page, rows []string, window diff.Hunk) ([]text.Edit, error) {
 	before := p.Filled(skeleton)
 	if moved := Rehoused(p.Path, before, text.Splice(before, edits), diff.Of(edits), p.Blocks); moved >= 0 {
 		v := blame(p, p.Blocks[moved], nil)
-		v.Context = true
+		v.Context, v.Unparsed = true, syntax.Parse(p.Path, before).Err()
 		return nil, v
 	}
 	return edits, nil
@@ -114,7 +119,20 @@ func checkMarkers(p *page.Page, hunks diff.Hunks, rows []string) error {
 func Rehoused(path string, before, after []string, hunks diff.Hunks, spans []text.Span) int {
 	was, is := syntax.Parse(path, before), syntax.Parse(path, after)
 	return slices.IndexFunc(spans, func(s text.Span) bool {
-		return !hunks.Touch(s) && was.Context(s) != is.Context(hunks.Grow(s))
+		if hunks.Touch(s) {
+			return false
+		}
+		if was.Context(s) != is.Context(hunks.Grow(s)) {
+			return true
+		}
+		// A head may be edited, but not left behind by a new one: `} if false {`.
+		old, now := was.Heads(s), is.Heads(hunks.Grow(s))
+		for i := range min(len(old), len(now)) {
+			if line, kept := hunks.Line(old[i]); kept && line < now[i] && before[old[i]] != after[now[i]] {
+				return true
+			}
+		}
+		return false
 	})
 }
 

@@ -1,0 +1,23 @@
+package syntax
+
+import "cordon/zones/internal/text"
+
+// Heads returns the first line of each construct that encloses span and starts
+// above it, from the outermost. It tells apart the functions and branches that Context takes for the same.
+func (f *File) Heads(span text.Span) (lines []int) {
+	if f.lang == nil || !f.parsed() {
+		return nil
+	}
+	zone := f.regionOf(f.clip(span))
+	first := f.tokenAfter(zone.start)
+	if first == nil {
+		return nil
+	}
+	for n := find(f.root.children, first.start); n != nil && n.start < zone.start; n = find(n.children, first.start) {
+		// A block may start with any statement, and a run or chain with any operand.
+		if !n.is(roleBlock|rolePlain|roleRun|roleChain) && n.kind != errorKind {
+			lines = append(lines, f.lineAt(n.start))
+		}
+	}
+	return lines
+}
