@@ -71,7 +71,9 @@ func valueAfter(line string, name place, syntax *lineSyntax) (credential, bool) 
 	before, rest := line[:name.start], line[name.end:]
 	around, inString := syntax.stringAt(name.start)
 	quote := 0
-	if m := beforeString().FindStringIndex(rest); m != nil && !strings.HasSuffix(strings.TrimRight(before, `"' `), "?") {
+	// In `ok ? "password" : "text"` the colon assigns nothing.
+	ternary := strings.HasSuffix(strings.TrimRight(before, `"' `), "?") && strings.HasPrefix(strings.TrimLeft(rest, `"' `), ":")
+	if m := beforeString().FindStringIndex(rest); m != nil && !ternary {
 		quote = name.end + m[1] - 1
 	} else if m := beforeArgument().FindStringIndex(rest); m != nil && takesArgument(before, name.of(line), rest) {
 		quote = name.end + m[1] - 1

@@ -144,6 +144,16 @@ func (f File) Encode(edits []Edit) ([]byte, error) {
 	return []byte(f.format.mark + body), err
 }
 
+// Like returns the bytes of other lines in f's encoding. All of them end as the line sample does.
+func (f File) Like(lines []string, sample int) ([]byte, error) {
+	end := "\n"
+	if sample >= 0 && sample < len(f.ends)-1 {
+		end = f.ends[sample]
+	}
+	body, err := f.format.encoding.NewEncoder().String(strings.Join(lines, end))
+	return []byte(f.format.mark + body), err
+}
+
 // Count is the number of lines as people count them, without the empty one after a final line end.
 func Count(lines []string) int {
 	if n := len(lines); n > 0 && lines[n-1] == "" {

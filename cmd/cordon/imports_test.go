@@ -1,0 +1,60 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// imports returns what each package of the module imports, tests aside.
+func imports(t *testing.T) map[string][]string {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "cordon/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string][]string{}
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Fields(line)
+		all[fields[0]] = fields[1:]
+	}
+	if len(all["cordon/cmd/cordon"]) == 0 {
+		t.Fatalf("go list gave %q", out)
+	}
+	return all
+}
+
+func TestImportsPointDownOnly(t *testing.T) {
+	layers := []string{"cmd", "lsp", "agent", "sandbox", "zones"}
+	layer := func(path string) int { return slices.Index(layers, strings.Split(path, "/")[1]) }
+	for pkg, imported := range imports(t) {
+		if strings.HasPrefix(pkg, "cordon/extensions/") {
+			continue // only tests, which drive the built program
+		}
+		if layer(pkg) < 0 {
+			t.Errorf("%s is in no layer", pkg)
+		}
+		for _, path := range imported {
+			if strings.HasPrefix(path, "cordon/") && layer(path) < layer(pkg) {
+				t.Errorf("%s imports %s, which is above it", pkg, path)
+			}
+		}
+	}
+}
+
+func TestNoPackageGoesRoundADoor(t *testing.T) {
+	// The replay is a server on loopback, and sends no request.
+	network := []string{"cordon/agent/internal/outbound", "cordon/agent/replay"}
+	// What faces the model has no way to a file but the view.
+	blind := []string{"cordon/agent", "cordon/agent/internal/tools", "cordon/agent/internal/model"}
+	for pkg, imported := range imports(t) {
+		for _, path := range imported {
+			if (path == "net" || path == "net/http") && !slices.Contains(network, pkg) {
+				t.Errorf("%s imports %s; only the outbound door may use the network", pkg, path)
+			}
+			if (path == "os" || path == "os/exec" || path == "io/ioutil" || path == "syscall") && slices.Contains(blind, pkg) {
+				t.Errorf("%s imports %s; it may reach files only through the view", pkg, path)
+			}
+		}
+	}
+}
