@@ -1,0 +1,131 @@
+package lsp
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"cordon/zones"
+)
+
+// Standard LSP has no input box, so what the user has to say is read from comments.
+
+const commentOpening = `(#+|//[/!]?|--+|;+|%+|\{?/\*+|\(\*|<!--|\*)`
+
+var (
+	commentLine     = regexp.MustCompile(`^\s*` + commentOpening + `\s*(.*)`)
+	instructionLine = regexp.MustCompile(`(?i)(?:^|\s)` + commentOpening + `\s*cordon\s*:\s*(.*)`)
+	commentClosing  = regexp.MustCompile(`\s*(\*/\}?|\*\)|-->)?\s*$`)
+)
+
+// commentText returns the words of the comment that pattern finds in line.
+func commentText(pattern *regexp.Regexp, line string) (words string, ok bool) {
+	match := pattern.FindStringSubmatch(line)
+	if match == nil {
+		return "", false
+	}
+	return commentClosing.ReplaceAllString(match[2], ""), true
+}
+
+// instructionIn returns what the `cordon:` comments say that are in lines, or
+// in the comment just above them. One goes on over the comment lines that
+// follow it. Markers are passed over.
+func instructionIn(rows []zones.Row, lines span) string {
+	first := slices.IndexFunc(rows, func(row zones.Row) bool { return row.End >= lines.start })
+	if first < 0 {
+		return ""
+	}
+	for first > 0 && !rows[first-1].Level.Concealed() && commentLine.MatchString(rows[first-1].Text) {
+		first--
+	}
+	var said []string
+	continues := false
+	for _, row := range rows[first:] {
+		more, isComment := commentText(commentLine, row.Text)
+		words, opens := commentText(instructionLine, row.Text)
+		switch {
+		case row.Start > lines.end && !continues:
+			return strings.TrimSpace(strings.Join(said, " "))
+		case row.Level.Concealed():
+			continues = false
+		case opens && row.Start <= lines.end:
+			said, continues = append(said, words), isComment
+		case continues && isComment && more != "" && !opens:
+			said = append(said, more)
+		default:
+			continues = false
+		}
+	}
+	return strings.TrimSpace(strings.Join(said, " "))
+}
+
+// askCommand offers to ask about what r stands for, and reports whether a
+// comment says what. The title is for the user: cordon.ask reads the comment
+// again, from the view.
+func askCommand(in *inspection, r textRange) (commands []command, instructed bool) {
+	if in.Level == zones.Closed {
+		return nil, false
+	}
+	d := in.of
+	lines, _ := d.scope(r)
+	if d.isCursor(r) && lines.size() == 1 && commentLine.MatchString(d.line(lines.start)) {
+		// A comment outside any function is about what follows it.
+		below := lines.start
+		for below < d.count() && commentLine.MatchString(d.line(below)) {
+			below++
+		}
+		next, _ := d.scope(textRange{d.endOf(below), d.endOf(below)})
+		lines.end = next.end
+	}
+	rows := make([]zones.Row, d.count())
+	for i := range rows {
+		rows[i] = zones.Row{Start: i + 1, End: i + 1, Text: d.line(i + 1)}
+	}
+	for _, z := range in.Zones {
+		for i := z.Start - 1; i < min(z.End, len(rows)); i++ {
+			rows[i].Level = max(rows[i].Level, z.Level)
+		}
+	}
+	title := `ask the agent (first write a "cordon: …" comment)`
+	instruction := instructionIn(rows, lines)
+	if instruction != "" {
+		title = "ask the agent: " + brief(instruction)
+	}
+	return []command{d.command(title, "cordon.ask", arguments{Range: rangeOf(lines)})}, instruction != ""
+}
+
+// noteCommands offers the comment at the cursor as a note of the zone that it
+// is in or just above. A concealed comment can only be a private note.
+func noteCommands(in *inspection, r textRange) (commands []command) {
+	d, line := in.of, in.of.selected(r).start
+	words, _ := commentText(commentLine, d.line(line))
+	if instructionLine.MatchString(d.line(line)) {
+		words = ""
+	}
+	reach := span{line, line}
+	if words != "" {
+		reach.end++
+	}
+	found := slices.DeleteFunc(in.zonesAt(reach), func(z zones.Zone) bool { return z.CopyOf != "" })
+	if len(found) == 0 {
+		return nil
+	}
+	zone := found[0]
+	offer := func(title string, a arguments) {
+		a.Range = rangeOf(zoneSpan(zone))
+		commands = append(commands, d.command(title, "cordon.setNotes", a))
+	}
+	if words != "" && words != zone.Note && !in.conceals(line) {
+		offer("note for the model: "+brief(words), arguments{Note: &words})
+	}
+	if words != "" && words != zone.PrivateNote {
+		offer("private note: "+brief(words), arguments{PrivateNote: &words})
+	}
+	if zone.Note != "" {
+		offer("remove the note for the model", arguments{Note: new("")})
+	}
+	if zone.PrivateNote != "" {
+		offer("remove the private note", arguments{PrivateNote: new("")})
+	}
+	return commands
+}

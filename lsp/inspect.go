@@ -1,0 +1,119 @@
+package lsp
+
+import (
+	"slices"
+
+	"cordon/agent"
+	"cordon/zones"
+)
+
+// An inspection is the slow, whole truth about one snapshot.
+type inspection struct {
+	of *document
+	zones.Report
+	// own are the zones that FileZones gave at the time, by which a later call tells that it is out of date.
+	own []zones.Zone
+	// page is what the model gets. It is there if something is concealed.
+	page *zones.Page
+	// err says why there is no report, or no page.
+	err error
+}
+
+// inspect looks at the whole project for the sake of d, and keeps the result. It is too slow for the message loop.
+func (s *server) inspect(d *document) *inspection {
+	w := d.workspace
+	w.inspecting.Lock()
+	defer w.inspecting.Unlock()
+	in := &inspection{of: d}
+	if in.own, in.err = w.FileZones(d.real); in.err == nil && marked(w.Project) {
+		in.Report, in.err = w.Inspect(d.real)
+		in.own, _ = w.FileZones(d.real) // zones that moved here have been adopted
+	}
+	if in.err != nil || in.Path == "" {
+		in.Zones = in.own
+	}
+	if in.err == nil && in.Level != zones.Closed && slices.ContainsFunc(in.Zones, func(z zones.Zone) bool { return z.Level.Concealed() }) {
+		var view *zones.View
+		if view, in.err = agent.View(w.Project); in.err == nil {
+			in.page, _, _, in.err = view.Select(d.real, 1, 1)
+		}
+	}
+	s.locked(func() {
+		if s.documents[d.path] == d {
+			s.inspected[d.path] = in
+		}
+	})
+	return in
+}
+
+// glance returns what can be said of d at once: its zones as they are, and the
+// rest from the last inspection, where the lines are still the same. Only if
+// that inspection is up to date does the result have a page.
+func (s *server) glance(d *document) *inspection {
+	var last *inspection
+	s.locked(func() { last = s.inspected[d.path] })
+	own, _ := d.workspace.FileZones(d.real)
+	if last == nil {
+		return &inspection{of: d, Report: zones.Report{Zones: own}}
+	}
+	if last.of == d && slices.Equal(last.own, own) {
+		return last
+	}
+	unchanged := func(line int) bool { return d.line(line) == last.of.line(line) }
+	now := &inspection{of: d, Report: last.Report, err: last.err}
+	now.Zones, now.Secrets = own, nil
+	for _, z := range last.Zones {
+		if z.CopyOf != "" && unchanged(z.Start) && unchanged(z.End) {
+			now.Zones = append(now.Zones, z)
+		}
+	}
+	for _, secret := range last.Secrets {
+		if unchanged(secret.Line) {
+			now.Secrets = append(now.Secrets, secret)
+		}
+	}
+	return now
+}
+
+// known is glance, except that it waits for the first inspection of a document. It detaches r.
+func (s *server) known(r *request, d *document) *inspection {
+	var first bool
+	s.locked(func() { first = s.inspected[d.path] == nil })
+	in := s.glance(d)
+	if r.detach(); first {
+		return s.inspect(d)
+	}
+	return in
+}
+
+// zonesAt returns the zones that overlap some lines, the smallest first.
+func (in *inspection) zonesAt(lines span) (found []zones.Zone) {
+	for _, z := range in.Zones {
+		if zoneSpan(z).overlaps(lines) {
+			found = append(found, z)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b zones.Zone) int { return zoneSpan(a).size() - zoneSpan(b).size() })
+	return found
+}
+
+func (in *inspection) conceals(line int) bool {
+	return slices.ContainsFunc(in.zonesAt(span{line, line}), func(z zones.Zone) bool { return z.Level.Concealed() })
+}
+
+// takeStock notes whether w has a proposal to review, and a run to undo.
+func (s *server) takeStock(w *workspace) {
+	w.inspecting.Lock()
+	defer w.inspecting.Unlock()
+	pending := 0
+	if review, err := w.Review(); err != nil {
+		pending = 1 // so that the user is led to the error, and can discard it
+	} else {
+		pending = len(review.Hunks())
+	}
+	var last *zones.UndoPoint
+	if points, _ := w.UndoPoints(); len(points) > 0 {
+		last = &points[0]
+	}
+	s.locked(func() { w.pending, w.lastRun = pending, last })
+}
