@@ -73,9 +73,16 @@ func (s *Session) Screen(typed string, ask func([]zones.Finding) zones.Choice) (
 	return s.draft.Screen(typed, ask)
 }
 
+// ScreenDiagnostic is Screen for another tool's message; see zones.View.ScreenDiagnostic.
+func (s *Session) ScreenDiagnostic(message string, ask func([]zones.Finding) zones.Choice) (zones.Screened, error) {
+	return s.draft.ScreenDiagnostic(message, ask)
+}
+
 // A Task is what the user asks for.
 type Task struct {
 	Text zones.Screened
+	// Diagnostic, if it is set, is the message that the task is about.
+	Diagnostic zones.Screened
 	// Path, if it is set, and the lines Start to End are the user's selection.
 	// The model gets them through the view.
 	Path       string
@@ -85,9 +92,10 @@ type Task struct {
 // An Event is something for the user to see while a run goes on. Its Text may
 // be the model's own, with any character in it.
 type Event struct {
-	Kind string
+	Kind string `json:"kind"`
 	// Tool is set for a step, and for its failure or refusal.
-	Tool, Text string
+	Tool string `json:"tool,omitempty"`
+	Text string `json:"text"`
 }
 
 // The kinds of Event.
@@ -155,10 +163,8 @@ func (s *Session) send(ctx context.Context, run string, report func(Event)) (mod
 		Notice: func(text string) { report(Event{Kind: EventNotice, Text: text}) },
 	}
 	for {
-		request := model.Request{System: prompt, Messages: s.messages, Tools: s.tools.Specs(), Run: run, Check: s.check}
-		for _, file := range s.draft.Served() {
-			request.Files = append(request.Files, journal.File(file))
-		}
+		request := requestOn(s.draft.View, run)
+		request.System, request.Messages, request.Tools = prompt, s.messages, s.tools.Specs()
 		reply, err := s.client.Send(ctx, request, events)
 		switch {
 		case errors.Is(err, errWithdrawn):
@@ -174,12 +180,19 @@ func (s *Session) send(ctx context.Context, run string, report func(Event)) (mod
 	}
 }
 
-func (s *Session) check() error {
-	withdrawn, err := s.draft.Withdrawn()
-	if withdrawn {
-		return errWithdrawn
+// requestOn starts a request that holds what view has served. It is not sent once any of that is concealed.
+func requestOn(view *zones.View, run string) model.Request {
+	request := model.Request{Run: run, Check: func() error {
+		withdrawn, err := view.Withdrawn()
+		if withdrawn {
+			return errWithdrawn
+		}
+		return err
+	}}
+	for _, file := range view.Served() {
+		request.Files = append(request.Files, journal.File(file))
 	}
-	return err
+	return request
 }
 
 // answer runs the calls of a reply, and adds both to the conversation. Every call gets a result, come what may.

@@ -21,26 +21,49 @@ func (s *Session) say(text string) {
 
 // opening is the message that gives the model a task.
 func (s *Session) opening(task Task) (string, error) {
+	text := task.Text.String()
+	if task.Diagnostic.String() != "" {
+		text += "\n\nThe editor reports: " + task.Diagnostic.String()
+	}
 	if task.Path == "" {
-		return task.Text.String(), nil
+		return text, nil
 	}
 	page, start, end, err := s.draft.Select(task.Path, task.Start, task.End)
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s\n\nThe user has selected lines %d-%d of %s", task.Text, start, end, tools.Show(page, start, end)), nil
+	return fmt.Sprintf("%s\n\nThe user has selected lines %d-%d of %s", text, start, end, tools.Show(page, start, end)), nil
 }
+
+// Recall tells a new session what the user asked in an earlier one. The model's
+// side is not carried over, since the locks may have changed in between.
+func (s *Session) Recall(typed ...string) error {
+	for _, text := range typed {
+		screened, err := s.Screen(text, alwaysMask)
+		if err != nil {
+			return err
+		}
+		s.tasks = append(s.tasks, Task{Text: screened})
+		s.say(earlier + screened.String())
+	}
+	return nil
+}
+
+const earlier = "An earlier request, already dealt with: "
+
+func alwaysMask([]zones.Finding) zones.Choice { return zones.Mask }
 
 // restart keeps nothing of the conversation but the user's tasks, and those only as the filter passes them now.
 func (s *Session) restart() error {
 	s.messages = nil
 	for i, task := range s.tasks {
 		var err error
-		if task.Text, err = s.Screen(task.Text.String(), func([]zones.Finding) zones.Choice { return zones.Mask }); err != nil {
+		task.Diagnostic = zones.Screened{} // the user passed it under other locks
+		if task.Text, err = s.Screen(task.Text.String(), alwaysMask); err != nil {
 			return err
 		}
 		if i < len(s.tasks)-1 {
-			s.say("An earlier request, already dealt with: " + task.Text.String())
+			s.say(earlier + task.Text.String())
 			continue
 		}
 		opening, err := s.opening(task)

@@ -26,6 +26,9 @@ func write(t *testing.T, path, content string) {
 func newMachine(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
+	for _, name := range []string{"PROVIDER", "BASE_URL", "MODEL", "API_KEY"} {
+		t.Setenv("CORDON_"+name, "")
+	}
 	for _, name := range []string{"STATE", "CONFIG", "CACHE"} {
 		t.Setenv("XDG_"+name+"_HOME", filepath.Join(home, name))
 	}

@@ -167,7 +167,21 @@ func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, leak fun
 			must(t, err)
 		}
 	}
-	return server.Requests()
+	return append(server.Requests(), assist(t, project, provider, runs[0][0].Text)...)
+}
+
+// assist asks for a suggestion on each line of a.py, and for explanations. The model answers with a guess.
+func assist(t *testing.T, project *zones.Project, provider, guess string) (seen [][]byte) {
+	server := script(t, provider, slices.Repeat([]replay.Turn{{Text: guess}}, 40)...)
+	suggester := NewSuggester(project)
+	for line := range 12 {
+		suggestion, _ := suggester.Suggest(t.Context(), "a.py", line, 4*(line%3))
+		seen = append(seen, []byte(suggestion))
+	}
+	for _, file := range []string{"a.py", "c.go", "closed/plan.py"} {
+		_, _ = Explain(t.Context(), project, file, 2, 7)
+	}
+	return append(seen, server.Requests()...)
 }
 
 // difference plays one seed on both twins, and returns where their requests first differ, or "".

@@ -65,9 +65,11 @@ func (p *Project) EditBuffer(path string, version int, edit LineEdit) error {
 // foreseen returns the file for lines if it is known better than by tracking:
 // Cordon asked the editor for this very text, or placed its zones on disk.
 func (p *Project) foreseen(abs string, saved *ledger.Entry, lines []string) *ledger.File {
-	if file, ok := p.expected.Load(abs); ok && slices.Equal(file.(*ledger.File).Lines, lines) {
-		p.expected.Delete(abs)
-		return file.(*ledger.File).Reconcile(abs, saved.File)
+	for _, known := range []*sync.Map{&p.expected, &p.suggested} {
+		if file, ok := known.Load(abs); ok && slices.Equal(file.(*ledger.File).Lines, lines) {
+			known.Delete(abs)
+			return file.(*ledger.File).Reconcile(abs, saved.File)
+		}
 	}
 	if saved.Exact && saved.Exists && slices.Equal(saved.Lines, lines) {
 		return saved.File

@@ -115,6 +115,14 @@ func TestW3AZoneCannotBeHandedToANewBranchOrFunction(t *testing.T) {
 	f.must(f.apply())
 }
 
+func TestTheModelCanFinishAHalfTypedLineAboveAZone(t *testing.T) {
+	f := newFixture(t, "p.py", "x = max(1,\n\ndef fee(cents):\n    return cents * 3\n")
+	f.lock("p.py", 3, 4, zones.ReadOnly)
+	f.edit("p.py", "max(1,", "max(1, 2)")
+	f.must(f.apply())
+	equal(t, f.spans("p.py"), "3-4 readonly")
+}
+
 func TestW4OnlyTheUnlockedTwinOfALineCanChange(t *testing.T) {
 	const source = "package p\n\nfunc A() error {\n\treturn nil\n}\n\nfunc B() error {\n\treturn nil\n}\n"
 	f := newFixture(t, "p.go", source)

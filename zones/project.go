@@ -47,8 +47,10 @@ type Project struct {
 
 	buffers  sync.Map // absolute path to *buffer
 	expected sync.Map // absolute path to the *ledger.File that an editor was asked to make
-	copies   copyCache
-	secrets  secretCache
+	// suggested is like expected, for the last inline suggestion.
+	suggested sync.Map
+	copies    copyCache
+	secrets   secretCache
 }
 
 // Open returns the project that dir is in. Its root is the nearest folder

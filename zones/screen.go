@@ -10,7 +10,7 @@ import (
 
 // A Finding is something in typed text that the user may not mean to send.
 type Finding struct {
-	// Kind is "secret", "listed word" or "concealed code".
+	// Kind is "secret", "listed word", "concealed code" or "diagnostic".
 	Kind string
 	Text string
 	// Path is the file that concealed code is from.
@@ -82,6 +82,30 @@ func (v *View) Screen(typed string, ask func([]Finding) Choice) (Screened, error
 		return Screened{strings.Join(lines, "\n")}, nil
 	case Send:
 		return Screened{typed}, nil
+	}
+	return Screened{}, ErrCancelled
+}
+
+// ScreenDiagnostic is Screen for another tool's message, which may quote
+// concealed code in any form. So if the project conceals anything, the whole
+// message is one finding, and Mask leaves it out.
+func (v *View) ScreenDiagnostic(message string, ask func([]Finding) Choice) (Screened, error) {
+	s, err := v.project.survey(v.words)
+	if err != nil {
+		return Screened{}, err
+	}
+	index, err := s.index()
+	if err != nil {
+		return Screened{}, err
+	}
+	if len(index.origins) == 0 {
+		return v.Screen(message, ask)
+	}
+	switch ask([]Finding{{Kind: "diagnostic", Text: message}}) {
+	case Mask:
+		return Screened{"(the user has withheld the message)"}, nil
+	case Send:
+		return Screened{strings.ToValidUTF8(message, "\uFFFD")}, nil
 	}
 	return Screened{}, ErrCancelled
 }

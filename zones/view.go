@@ -151,13 +151,24 @@ func (v *View) Search(pattern *regexp.Regexp, dir, glob string, limit int) (matc
 // user's lines start to end are on it. Its errors are for the user: for a
 // closed file they give the cause and the remedy.
 func (v *View) Select(path string, start, end int) (page *Page, first, last int, err error) {
-	name, err := v.project.Name(path)
-	if err != nil {
-		return nil, 0, 0, err
-	}
 	r, err := v.begin()
 	if err != nil {
 		return nil, 0, 0, err
+	}
+	f, err := r.pointedAt(path)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	v.served.add(f)
+	span := diff.Of(proposal.Real(f.change.Edits)).Grow(text.Span{Start: start - 1, End: end})
+	return f.export(), span.Start + 1, span.End, nil
+}
+
+// pointedAt opens a file by the path that the user knows. Its errors are for the user.
+func (r *reading) pointedAt(path string) (*viewed, error) {
+	name, err := r.Name(path)
+	if err != nil {
+		return nil, err
 	}
 	shown := r.mask(name)
 	if change := r.proposal.Origin(name); change != nil && change.To != "" {
@@ -166,13 +177,11 @@ func (v *View) Select(path string, start, end int) (page *Page, first, last int,
 	f, err := r.open(shown)
 	if errors.Is(err, errNoFile) {
 		if source, _ := r.source(name); source.exists() && source.closed() {
-			return nil, 0, 0, fmt.Errorf("%s is closed: %s", name, source.verdict.Why)
+			return nil, fmt.Errorf("%s is closed: %s", name, source.verdict.Why)
 		}
 	}
 	if err != nil {
-		return nil, 0, 0, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	v.served.add(f)
-	span := diff.Of(proposal.Real(f.change.Edits)).Grow(text.Span{Start: start - 1, End: end})
-	return f.export(), span.Start + 1, span.End, nil
+	return f, nil
 }

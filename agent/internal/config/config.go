@@ -26,6 +26,8 @@ const version = 1
 type Config struct {
 	Words  []string `toml:"words"`
 	Author Model    `toml:"author"`
+	// Suggestions has the author's model unless the file gives it one.
+	Suggestions Suggestions `toml:"suggestions"`
 }
 
 // Path returns where the configuration file is or would be, or "" if the
@@ -57,6 +59,9 @@ func Load() (Config, error) {
 	}
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
 		return Config{}, explain(path, err)
+	}
+	if err := file.Suggestions.complete(file.Author); err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
 	file.Author = file.Author.tidy().withEnvironment()
 	return file.Config, nil
@@ -108,7 +113,7 @@ func explain(path string, err error) error {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
 		return fmt.Errorf("%s:%d: unknown key %q; correct or remove it (version and words go at the top; "+
-			"provider, base_url, model, api_key, api_key_env and max_tokens go under [author])",
+			"provider, base_url, model, api_key, api_key_env and max_tokens go under [author] or [suggestions])",
 			path, line, strings.Join(first.Key(), "."))
 	}
 	bad, ok := errors.AsType[*toml.DecodeError](err)

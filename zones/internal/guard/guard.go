@@ -122,8 +122,15 @@ func Rehoused(path string, before, after []string, hunks diff.Hunks, spans []tex
 		if hunks.Touch(s) {
 			return false
 		}
-		if was.Context(s) != is.Context(hunks.Grow(s)) {
-			return true
+		if now := is.Context(hunks.Grow(s)); was.Context(s) != now {
+			// A half-typed line can swallow its neighbours. Finishing it gives them the place that they would have without it.
+			return !slices.ContainsFunc(hunks, func(h diff.Hunk) bool {
+				if h.Old.Len() != 1 || !was.Faulty(h.Old.Union(s)) {
+					return false
+				}
+				without := syntax.Parse(path, text.Splice(before, []text.Edit{{Old: h.Old, New: []string{""}}}))
+				return !without.Faulty(s) && without.Context(s) == now
+			})
 		}
 		// A head may be edited, but not left behind by a new one: `} if false {`.
 		old, now := was.Heads(s), is.Heads(hunks.Grow(s))

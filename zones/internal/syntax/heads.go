@@ -1,6 +1,10 @@
 package syntax
 
-import "cordon/zones/internal/text"
+import (
+	"slices"
+
+	"cordon/zones/internal/text"
+)
 
 // Heads returns the first line of each construct that encloses span and starts
 // above it, from the outermost. It tells apart the functions and branches that Context takes for the same.
@@ -20,4 +24,13 @@ func (f *File) Heads(span text.Span) (lines []int) {
 		}
 	}
 	return lines
+}
+
+// Faulty reports whether a syntax error touches span.
+func (f *File) Faulty(span text.Span) bool {
+	if f.lang == nil || !f.parsed() {
+		return false
+	}
+	lines := f.regionOf(f.clip(span))
+	return slices.ContainsFunc(f.faults, func(fault *node) bool { return fault.start <= lines.end && lines.start <= fault.end })
 }
