@@ -42,6 +42,8 @@ type Session struct {
 	journal *journal.Journal
 	client  *model.Client
 	name    string
+	sandbox config.Sandbox
+	allow   func(ctx context.Context, command string) bool
 
 	tasks    []Task
 	messages []model.Message
@@ -61,6 +63,7 @@ func Open(project *zones.Project) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{draft: draft, tools: tools.New(draft), journal: openJournal(draft.StateDir()), name: settings.Author.Name}
+	s.sandbox = settings.Sandbox
 	s.client = model.New(settings.Author, outbound.New(s.journal))
 	return s, nil
 }
@@ -123,6 +126,7 @@ var errWithdrawn = errors.New("something that the model has read is now conceale
 func (s *Session) Run(ctx context.Context, task Task, report func(Event)) (Outcome, error) {
 	out := Outcome{Run: time.Now().Format("0102-1504-") + strings.ToLower(rand.Text()[:4])}
 	s.draft.Begin(out.Run, task.Text.String())
+	s.tools.Commands = s.commands(out.Run, report)
 	opening, err := s.opening(task)
 	if err != nil {
 		return out, err

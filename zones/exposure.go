@@ -19,6 +19,8 @@ type exposure struct {
 	begun bool
 	// words has the listed word for each token that the model has been shown.
 	words map[string]secrets.Mask
+	// mirrored is set once a command has had the whole view.
+	mirrored *mirrored
 }
 
 type servedFile struct {
@@ -70,6 +72,7 @@ func (v *View) Withdrawn() (bool, error) {
 	withdrawn := slices.ContainsFunc(rules, func(h tree.Held) bool {
 		return h.Rule.Level == Closed && !h.Open && !slices.Contains(e.rules, h)
 	})
+	withdrawn = withdrawn || e.mirrored.withdrawn(s)
 	for _, was := range e.files {
 		if withdrawn {
 			continue
@@ -93,7 +96,7 @@ func (v *View) Withdrawn() (bool, error) {
 			slices.ContainsFunc(concealedIDs(f), func(id string) bool { return !slices.Contains(was.zones, id) })
 	}
 	if withdrawn {
-		e.files, e.begun = nil, false
+		e.files, e.mirrored, e.begun = nil, nil, false
 	}
 	return withdrawn, nil
 }

@@ -79,7 +79,12 @@ func (r *reading) list(dir, glob string) (shown []string, err error) {
 // clean returns name as a slash path from the root.
 func (r *reading) clean(name string) (string, error) {
 	if filepath.IsAbs(name) {
-		name, _ = r.root.Rel(name)
+		inSandbox, ok := strings.CutPrefix(name+"/", MirrorPath+"/")
+		if _, inside := r.root.Rel(name); ok && !inside {
+			name = inSandbox // as a command's output spells it
+		} else {
+			name, _ = r.root.Rel(name)
+		}
 	}
 	if name = path.Clean(filepath.ToSlash(name)); !filepath.IsLocal(name) || strings.ContainsAny(name, "\x00\n\r") {
 		return "", errNoFile

@@ -44,6 +44,8 @@ type masker struct {
 	*secrets.Masker
 	cache   *secretCache
 	allowed []string
+	// known are the secrets of the whole project, sorted.
+	known []string
 }
 
 func (s *survey) newMasker(words []string) (*masker, error) {
@@ -65,7 +67,8 @@ func (s *survey) newMasker(words []string) (*masker, error) {
 		}
 	}
 	slices.Sort(known)
-	m.Masker = secrets.NewMasker(key, words, m.secret(slices.Compact(known)))
+	m.known = m.secret(slices.Compact(known))
+	m.Masker = secrets.NewMasker(key, words, m.known)
 	return m, nil
 }
 

@@ -28,6 +28,8 @@ type demoStep struct {
 	args []string
 	// mayFail is set where the outcome is up to the model.
 	mayFail bool
+	// sandboxed is set for a step that this machine may have no way to run.
+	sandboxed bool
 }
 
 var tour = []demoStep{
@@ -41,6 +43,10 @@ var tour = []demoStep{
 		args: []string{"run", "--yes", "In test_shop.py, make the shipping test expect 0."}},
 	{say: "Ask for a change beside the formula. That goes through.", mayFail: true,
 		args: []string{"run", "--yes", "Make shipping free for orders of 5000 cents or more."}},
+	{say: "Commands run on a mirror, where the formula is a stub. The test that reaches it fails by name.", sandboxed: true,
+		args: []string{"exec", "--", "python3", "-m", "unittest"}},
+	{say: "The real run has the formula. Its output is for you alone.", sandboxed: true,
+		args: []string{"exec", "--real", "--", "python3", "-m", "unittest"}},
 	{say: "Every request and every refusal is on record.",
 		args: []string{"log"}},
 	{say: "Take the change back.", mayFail: true,
@@ -106,7 +112,9 @@ func (c *demoCommand) Run(t *terminal) error {
 	for _, step := range tour {
 		t.out.line(bold, "\n# %s", step.say)
 		t.out.line(cyan, "$ cordon %s", quoted(step.args))
-		if status := run(step.args, together); status != 0 && (!live || !step.mayFail) {
+		if status := run(step.args, together); step.sandboxed {
+			t.out.line(dim, "Exit status %d. The tour goes on either way.", status)
+		} else if status != 0 && (!live || !step.mayFail) {
 			return fmt.Errorf("the tour stopped at `cordon %s`", step.args[0])
 		}
 	}

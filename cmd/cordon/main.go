@@ -31,9 +31,11 @@ type commands struct {
 	Apply   applyCommand   `cmd:"" group:"Agent" help:"Review the pending proposal and apply it."`
 	Discard discardCommand `cmd:"" group:"Agent" help:"Drop the pending proposal."`
 	Undo    undoCommand    `cmd:"" group:"Agent" help:"Take back what a run applied."`
+	Exec    execCommand    `cmd:"" group:"Agent" help:"Run a command in the sandbox, and exit with its status."`
 	Log     logCommand     `cmd:"" group:"Agent" help:"List what was sent and what was refused."`
 
 	Init    initCommand    `cmd:"" group:"Set-up" help:"Choose the model."`
+	Doctor  doctorCommand  `cmd:"" group:"Set-up" help:"Check the sandbox, the toolchains and the model."`
 	Demo    demoCommand    `cmd:"" group:"Set-up" help:"Take a tour, in a temporary folder."`
 	LSP     lspCommand     `cmd:"" group:"Set-up" name:"lsp" help:"Serve an editor on stdin and stdout."`
 	Version versionCommand `cmd:"" group:"Set-up" help:"Print the version."`

@@ -39,6 +39,10 @@ func (c *runCommand) Run(t *terminal, project *zones.Project) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	progress := &progress{terminal: t}
+	session.AskWith(func(_ context.Context, command string) bool {
+		t.note("%s", command)
+		return t.choose("Run this in the sandbox?", "yes", "no") == "yes"
+	})
 	outcome, failure := session.Run(ctx, agent.Task{Text: task}, progress.show)
 	stop()
 	progress.endLine()
@@ -83,7 +87,7 @@ func (p *progress) show(e agent.Event) {
 	switch e.Kind {
 	case agent.EventStep:
 		p.err.line(dim, "> %s %s", oneLine(e.Tool, 40), oneLine(e.Text, 200))
-	case agent.EventFailed:
+	case agent.EventFailed, agent.EventRan:
 		p.err.line(dim, "  %s", oneLine(e.Text, 200))
 	case agent.EventRefused:
 		p.err.line(red, "  %s", e.Text)

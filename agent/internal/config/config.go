@@ -24,8 +24,9 @@ const version = 1
 
 // Config is the user's settings, with the environment applied.
 type Config struct {
-	Words  []string `toml:"words"`
-	Author Model    `toml:"author"`
+	Words   []string `toml:"words"`
+	Author  Model    `toml:"author"`
+	Sandbox Sandbox  `toml:"sandbox"`
 	// Suggestions has the author's model unless the file gives it one.
 	Suggestions Suggestions `toml:"suggestions"`
 }
@@ -61,6 +62,9 @@ func Load() (Config, error) {
 		return Config{}, explain(path, err)
 	}
 	if err := file.Suggestions.complete(file.Author); err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if err := file.Sandbox.tidy(); err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
 	file.Author = file.Author.tidy().withEnvironment()
@@ -104,6 +108,12 @@ var forms = map[string]string{
 	"author.api_key":     `api_key = "KEY"`,
 	"author.api_key_env": `api_key_env = "VARIABLE"`,
 	"author.max_tokens":  `max_tokens = 8192`,
+
+	"sandbox":                 `[sandbox]`,
+	"sandbox.ask":             `ask = true`,
+	"sandbox.mounts":          `mounts = ["/opt/sdk"]`,
+	"sandbox.timeout_seconds": `timeout_seconds = 600`,
+	"sandbox.memory_mb":       `memory_mb = 4096`,
 }
 
 // explain names the file, the line and the remedy. It does not quote the
@@ -113,7 +123,7 @@ func explain(path string, err error) error {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
 		return fmt.Errorf("%s:%d: unknown key %q; correct or remove it (version and words go at the top; "+
-			"provider, base_url, model, api_key, api_key_env and max_tokens go under [author] or [suggestions])",
+			"provider, base_url, model, api_key, api_key_env and max_tokens go under [author]; ask, mounts, timeout_seconds and memory_mb go under [sandbox] or [suggestions])",
 			path, line, strings.Join(first.Key(), "."))
 	}
 	bad, ok := errors.AsType[*toml.DecodeError](err)

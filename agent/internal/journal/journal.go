@@ -26,6 +26,7 @@ import (
 const (
 	Request = "request"
 	Refusal = "refusal"
+	Command = "command"
 )
 
 // File is a project file whose view is part of a request.
@@ -51,7 +52,7 @@ type Entry struct {
 	Status       string `json:"status,omitempty"`
 
 	Path   string `json:"path,omitempty"`   // of a refused edit
-	Detail string `json:"detail,omitempty"` // why it was refused
+	Detail string `json:"detail,omitempty"` // why it was refused, or the command
 }
 
 // Journal is the record in one folder.

@@ -19,11 +19,13 @@ import (
 type Box struct {
 	draft *zones.Draft
 	tools []tool
+	// Commands may be set between calls.
+	Commands Commands
 }
 
 // New returns the tools that work on draft.
 func New(draft *zones.Draft) *Box {
-	return &Box{draft: draft, tools: slices.Concat(readingTools, editingTools)}
+	return &Box{draft: draft, tools: slices.Concat(readingTools, editingTools, commandTools)}
 }
 
 type tool struct {

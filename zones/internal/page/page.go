@@ -41,6 +41,8 @@ type Segment struct {
 	Span  text.Span
 	Level zone.Level
 	Note  string
+	// Signatures are those that the marker shows.
+	Signatures []string
 	// Skeleton gives the lines that stand in for concealed ones before a parser.
 	Skeleton func() []string
 }
@@ -89,8 +91,9 @@ func Render(s Source) *Page {
 					seg.Level = zone.Hidden
 				}
 				for _, signature := range signatures {
-					parts = append(parts, mask(signature))
+					seg.Signatures = append(seg.Signatures, mask(signature))
 				}
+				parts = append(parts, seg.Signatures...)
 			}
 			if seg.Note != "" {
 				parts = append(parts, "note: "+seg.Note)

@@ -1,0 +1,60 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"cordon/agent/internal/config"
+	"cordon/agent/internal/journal"
+	"cordon/agent/internal/tools"
+	"cordon/sandbox"
+	"cordon/zones"
+)
+
+// EventRan says how a command ended.
+const EventRan = "ran"
+
+// Sandbox returns what a command needs: the draft that a model would get of
+// project, and the user's settings. It needs no model.
+func Sandbox(project *zones.Project) (*zones.Draft, sandbox.Settings, error) {
+	settings, err := config.Load()
+	if err != nil {
+		return nil, sandbox.Settings{}, err
+	}
+	draft, err := project.Draft(settings.Words)
+	return draft, sandboxSettings(settings.Sandbox), err
+}
+
+func sandboxSettings(c config.Sandbox) sandbox.Settings {
+	return sandbox.Settings{Mounts: c.Mounts, Timeout: time.Duration(c.TimeoutSeconds) * time.Second, MemoryMB: c.MemoryMB}
+}
+
+// AskWith gives the session a way to ask whether a command may run. It is used
+// only if the user's configuration says to ask; without it the answer is no.
+func (s *Session) AskWith(allow func(ctx context.Context, command string) bool) { s.allow = allow }
+
+// commands puts each command of a run on record before it starts, and before the user.
+func (s *Session) commands(run string, report func(Event)) tools.Commands {
+	notice := func(text string) { report(Event{Kind: EventNotice, Text: text}) }
+	return tools.Commands{
+		Settings: sandboxSettings(s.sandbox),
+		Before: func(ctx context.Context, command string) (bool, error) {
+			entry := journal.Entry{Run: run, Kind: journal.Command, Model: s.name, Detail: command}
+			allowed := !s.sandbox.Ask || s.allow != nil && s.allow(ctx, command)
+			if !allowed {
+				entry.Kind, entry.Detail = journal.Refusal, "The user did not allow the command: "+command
+			}
+			_, err := s.journal.Add(entry, nil)
+			return allowed, err
+		},
+		After:       func(ending string) { report(Event{Kind: EventRan, Tool: "run_command", Text: ending}) },
+		Unavailable: func(err error) { notice("The model's command did not run: " + err.Error()) },
+		Progress: func(done, total int) {
+			const many = 1000
+			if done == 0 && total >= many {
+				notice(fmt.Sprintf("Mirroring %d files for the sandbox. Later commands take only what has changed.", total))
+			}
+		},
+	}
+}

@@ -1,0 +1,162 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cordon/sandbox"
+	"cordon/zones"
+)
+
+// Commands says how run_command runs them, and who hears of it.
+type Commands struct {
+	sandbox.Settings
+	// Before may decline a command. Its error stops the run. It may be nil, like the rest.
+	Before func(ctx context.Context, command string) (allowed bool, err error)
+	// After gets the sentence that says how the command ended.
+	After func(ending string)
+	// Unavailable gets the cause and the remedy, which are the user's.
+	Unavailable func(error)
+	Progress    zones.Progress
+}
+
+const (
+	// maxCommand keeps a command within what the kernel takes as one argument.
+	maxCommand = 100_000
+	// How much of the start and of the end of long output the model gets.
+	outputHead, outputTail = 8_000, 16_000
+	maxStubsNamed          = 20
+)
+
+var commandTools = []tool{{
+	name: "run_command",
+	description: "Run a shell line, such as the tests, in a sandbox: a copy of the project with your edits, at " + zones.MirrorPath +
+		", with its toolchains and installed dependencies. There is no network, input or .git. Files that it writes are thrown away unless keep_changes is set.",
+	params: []param{{"command", "string", "The line, run from the project's root.", true},
+		{"keep_changes", "boolean", "Keep the text files that it changes, makes or deletes, as for a formatter or a generator.", false}},
+	subject: "command",
+	run: func(ctx context.Context, b *Box, a args) (string, error) {
+		return b.runCommand(ctx, a.text("command"), a.flag("keep_changes"))
+	},
+}}
+
+func (b *Box) runCommand(ctx context.Context, line string, keep bool) (string, error) {
+	c := b.Commands
+	if strings.TrimSpace(line) == "" || len(line) > maxCommand || strings.Contains(line, "\x00") {
+		return "", misuse(fmt.Sprintf("the command must have from 1 to %d bytes, and no NUL", maxCommand))
+	}
+	if c.Before != nil {
+		if allowed, err := c.Before(ctx, line); err != nil {
+			return "", err
+		} else if !allowed {
+			return "", misuse("the user did not allow this command; go on without it")
+		}
+	}
+	var out output
+	// Models write for bash.
+	shell := []string{"/bin/sh", "-c", `[ -x /bin/bash ] && exec /bin/bash -c "$1"; exec /bin/sh -c "$1"`, "sh", line}
+	result, err := sandbox.Run(ctx, b.draft, sandbox.Command{Settings: c.Settings, Args: shell, Stdout: &out, Keep: keep, Progress: c.Progress})
+	if _, none := errors.AsType[sandbox.Unavailable](err); none {
+		if c.Unavailable != nil {
+			c.Unavailable(err)
+		}
+		return "", misuse("this machine cannot run commands, and the user has been told why; go on without them, and say that nothing was tested")
+	}
+	unkept, refused := errors.AsType[*zones.Refusal](err)
+	if err != nil && !refused {
+		return "", err
+	}
+	ending := fmt.Sprintf("Exit status %d.", result.Status)
+	if result.Stopped != "" {
+		ending = "Stopped at the limit of " + result.Stopped + "."
+	}
+	if c.After != nil {
+		c.After(ending)
+	}
+	parts := []string{out.text(result.RealRoot), ending, out.stubNote()}
+	if refused {
+		parts = append(parts, "Nothing was kept: "+unkept.Error()+".")
+	} else if keep {
+		parts = append(parts, keptNote(result.Kept))
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n"), nil
+}
+
+func keptNote(files []zones.Kept) string {
+	var kept, lines []string
+	for _, file := range files {
+		if file.Refusal == nil {
+			kept = append(kept, file.Path)
+		} else {
+			lines = append(lines, fmt.Sprintf("Not kept: %s: %v.", file.Path, file.Refusal))
+		}
+	}
+	if len(kept) == 0 {
+		return strings.Join(append([]string{"No change was kept."}, lines...), "\n")
+	}
+	return strings.Join(append([]string{"Kept: " + strings.Join(kept, ", ") + "."}, lines...), "\n")
+}
+
+// An output keeps the start and the end of what a command prints, and the stubs that all of it names.
+type output struct {
+	head, tail []byte
+	dropped    int
+	stubs      []string
+}
+
+var (
+	stubFailure = regexp.MustCompile(regexp.QuoteMeta(zones.StubMark) + `([^\n"'\\]{1,200}?:\d+-\d+)`)
+	colours     = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+)
+
+func (o *output) Write(p []byte) (int, error) {
+	n := min(len(p), outputHead-len(o.head))
+	o.head, o.tail = append(o.head, p[:n]...), append(o.tail, p[n:]...)
+	if len(o.tail) > 4*outputTail {
+		o.trim()
+	}
+	return len(p), nil
+}
+
+func (o *output) trim() {
+	seen := o.tail
+	if o.dropped == 0 {
+		seen = slices.Concat(o.head, o.tail)
+	}
+	for _, match := range stubFailure.FindAllSubmatchIndex(seen, -1) {
+		// A name at the very end may be cut short; the next look has all of it.
+		if name := string(seen[match[2]:match[3]]); match[1] < len(seen) && len(o.stubs) < maxStubsNamed && !slices.Contains(o.stubs, name) {
+			o.stubs = append(o.stubs, name)
+		}
+	}
+	if extra := len(o.tail) - outputTail; extra > 0 {
+		o.tail, o.dropped = slices.Clone(o.tail[extra:]), o.dropped+extra
+	}
+}
+
+// text ends the output, and returns it with the project's real path, if there is one, spelled as the sandbox's.
+func (o *output) text(realRoot string) string {
+	_, _ = o.Write([]byte("\n"))
+	o.trim()
+	text := string(o.head) + string(o.tail)
+	if o.dropped > 0 {
+		text = fmt.Sprintf("%s\n[%d bytes left out]\n%s", o.head, o.dropped, o.tail)
+	}
+	if realRoot != "" {
+		text = regexp.MustCompile(`(^|[^\w./-])`+regexp.QuoteMeta(realRoot+"/")).ReplaceAllString(text, "${1}"+zones.MirrorPath+"/")
+	}
+	return strings.TrimRight(strings.ToValidUTF8(colours.ReplaceAllString(text, ""), "\ufffd"), "\n")
+}
+
+func (o *output) stubNote() string {
+	if len(o.stubs) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The output names stubs, which stand in for concealed code here: %s. A failure that says %q cannot pass in the sandbox, "+
+		"and is no fault of yours or of the real code. Leave it, and tell the user that `cordon exec --real` runs those tests. Other failures are real.",
+		strings.Join(o.stubs, ", "), strings.TrimRight(zones.StubMark, ": "))
+}

@@ -1,0 +1,23 @@
+package agent
+
+import (
+	"context"
+	"errors"
+
+	"cordon/agent/internal/model"
+)
+
+// Probe asks the model to call a tool, and says what is wrong if it does not.
+// The request has nothing of the project, and is on record like any other.
+func (s *Session) Probe(ctx context.Context) error {
+	reply, err := s.client.Send(ctx, model.Request{
+		Run:      "doctor",
+		System:   "This is a check of the connection.",
+		Messages: []model.Message{{Role: model.User, Text: "Call the tool ping."}},
+		Tools:    []model.Tool{{Name: "ping", Description: "Confirm that tools work."}},
+	}, model.Events{})
+	if err == nil && len(reply.Message.Calls) == 0 {
+		return errors.New("it answers, but did not call the tool that it was asked to; choose a model that can call tools (llama-server needs --jinja)")
+	}
+	return err
+}

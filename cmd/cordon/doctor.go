@@ -1,0 +1,139 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"cordon/agent"
+	"cordon/sandbox"
+	"cordon/zones"
+)
+
+type doctorCommand struct{}
+
+// A toolchain is checked if the project's root has one of its manifests.
+type toolchain struct {
+	name, program string
+	manifests     []string
+	// version and ready are shell lines. ready fails if dependencies are missing, and fetch gets them.
+	version, ready, fetch string
+}
+
+var toolchains = []toolchain{
+	{"Python", "python3", []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"}, "python3 --version",
+		`! grep -qs pytest pyproject.toml setup.cfg tox.ini requirements*.txt || python3 -m pytest --version`,
+		"make a .venv, and install the project's test dependencies in it"},
+	{"Go", "go", []string{"go.mod"}, "go version", "go list -deps -test ./... >/dev/null", "run `go mod download`"},
+	{"Node", "node", []string{"package.json"}, "node --version",
+		`[ -d node_modules ] || node -e 'const p = require("./package.json"); if (Object.keys({...p.dependencies, ...p.devDependencies}).length) { console.log("there is no node_modules"); process.exit(1) }'`,
+		"run `npm install`"},
+	{"Rust", "cargo", []string{"Cargo.toml"}, "cargo --version", `cargo tree --quiet >/dev/null`, "run `cargo fetch`"},
+	{"Maven", "mvn", []string{"pom.xml"}, "mvn -B --version", "mvn -B -q -o test -DskipTests", "run `mvn test` once"},
+}
+
+// A checkup prints one line for each check, and counts the faults.
+type checkup struct {
+	*terminal
+	faults int
+}
+
+func (c *checkup) report(subject, found string, fault error) bool {
+	if fault != nil {
+		c.faults++
+		c.out.line(red, "FAULT  %s: %v", subject, fault)
+	} else {
+		c.print("ok     %s: %s", subject, found)
+	}
+	return fault == nil
+}
+
+func (doctorCommand) Run(t *terminal, project *zones.Project) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	c := &checkup{terminal: t}
+	if _, err := agent.Author(); c.report("Configuration", agent.ConfigPath(), err) {
+		c.sandbox(ctx, project)
+		c.model(ctx, project)
+	}
+	if c.faults > 0 {
+		return errors.New(count(c.faults, "fault"))
+	}
+	return nil
+}
+
+func (c *checkup) sandbox(ctx context.Context, project *zones.Project) {
+	has := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(project.Root(), name))
+		return err == nil
+	}
+	needed := slices.DeleteFunc(slices.Clone(toolchains), func(t toolchain) bool { return !slices.ContainsFunc(t.manifests, has) })
+	if len(needed) == 0 {
+		// This may be no project at all, but a home folder that would take long to mirror.
+		empty := filepath.Join(project.StateDir(), "doctor")
+		err := os.MkdirAll(filepath.Join(empty, ".cordon"), 0o700)
+		if err == nil {
+			project, err = zones.Open(empty)
+		}
+		if err != nil {
+			c.report("Sandbox", "", err)
+			return
+		}
+	}
+	name, err := sandbox.Describe()
+	if err == nil {
+		_, err = c.inside(ctx, project, "true")
+	}
+	if !c.report("Sandbox", name, err) {
+		return
+	}
+	for _, t := range needed {
+		version, err := c.inside(ctx, project, t.version)
+		if _, missing := exec.LookPath(t.program); err != nil && missing != nil {
+			err = fmt.Errorf("%s is not on PATH; install it, or start Cordon from a shell that has it", t.program)
+		} else if err != nil {
+			err = fmt.Errorf("%s does not run in the sandbox (%w); add the folder that it is installed in to mounts under [sandbox] in %s", t.program, err, agent.ConfigPath())
+		} else if _, err = c.inside(ctx, project, t.ready); err != nil {
+			err = fmt.Errorf("the tests are not ready to run without a network (%w); %s", err, t.fetch)
+		}
+		version, _, _ = strings.Cut(version, "\n")
+		c.report(t.name, version, err)
+	}
+}
+
+// inside runs a shell line as a model's would be. If it fails, the error has its output.
+func (c *checkup) inside(ctx context.Context, project *zones.Project, line string) (string, error) {
+	draft, settings, err := agent.Sandbox(project)
+	if err != nil {
+		return "", err
+	}
+	var out bytes.Buffer
+	result, err := sandbox.Run(ctx, draft, sandbox.Command{Settings: settings, Args: []string{"/bin/sh", "-c", line}, Stdout: &out, Progress: c.mirroring()})
+	if err == nil && result.Status != 0 {
+		err = errors.New(oneLine(fmt.Sprintf("status %d: %s", result.Status, &out), 300))
+	}
+	return out.String(), err
+}
+
+func (c *checkup) model(ctx context.Context, project *zones.Project) {
+	const patience = 2 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	session, err := agent.Open(project)
+	if err != nil {
+		c.report("Model", "", err)
+		return
+	}
+	if err = session.Probe(ctx); errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no answer in %g minutes; check that its server is running and has loaded it", patience.Minutes())
+	}
+	c.report("Model", session.Model()+" answers, and calls tools", err)
+}

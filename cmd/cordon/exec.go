@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"cordon/agent"
+	"cordon/sandbox"
+	"cordon/zones"
+)
+
+type execCommand struct {
+	Real bool     `help:"Run on the real code with the proposal, not on the model's view. No model gets the output."`
+	Args []string `arg:"" name:"command" passthrough:"partial" help:"The program and its arguments, after --."`
+}
+
+func (c *execCommand) Run(t *terminal, project *zones.Project) error {
+	args := c.Args
+	if args[0] == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return usage("give a command after --, as in `cordon exec -- pytest`")
+	}
+	draft, settings, err := agent.Sandbox(project)
+	if err != nil {
+		return err
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	command := sandbox.Command{Settings: settings, Args: args, Stdout: t.out.forCommand(), Stderr: t.err.forCommand(), Progress: t.mirroring()}
+	if command.Dir, err = project.Name(here); err != nil {
+		return err
+	}
+	if t.in == nil { // a terminal stays out of the sandbox
+		command.Stdin = os.Stdin
+	}
+	if t.out == t.err || t.out.screen && t.err.screen {
+		command.Stderr = nil
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var result sandbox.Result
+	if c.Real {
+		result, err = sandbox.RunReal(ctx, project, command)
+	} else {
+		result, err = sandbox.Run(ctx, draft, command)
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return errors.New("stopped")
+	case err != nil:
+		return err
+	case result.Stopped != "":
+		t.warn("cordon: the command was stopped at the limit of %s", result.Stopped)
+	case result.Status == 0:
+		return nil
+	}
+	return exitStatus(result.Status)
+}
+
+// mirroring shows the progress of a mirror that takes a while.
+func (t *terminal) mirroring() zones.Progress {
+	const many = 1000
+	next := 0
+	return func(done, total int) {
+		if total >= many && done >= next {
+			t.err.line(dim, "Mirroring: %d of %d files", done, total)
+			next += total / 5
+		}
+	}
+}
+
+// forCommand returns where a command's output goes: byte for byte, unless to a screen.
+func (s stream) forCommand() io.Writer {
+	if s.screen {
+		return &inertWriter{to: s}
+	}
+	return s
+}
+
+// An inertWriter holds back a character or a line end that a write has cut in two.
+type inertWriter struct {
+	to   stream
+	held []byte
+}
+
+func (w *inertWriter) Write(p []byte) (int, error) {
+	w.held = append(w.held, p...)
+	end := len(w.held)
+	for i := max(0, end-utf8.UTFMax+1); i < end; i++ {
+		if !utf8.FullRune(w.held[i:]) || string(w.held[i:]) == "\r" {
+			end = i
+		}
+	}
+	// A progress line that redraws itself gets a line each time.
+	w.to.write(plain, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(w.held[:end])))
+	w.held = w.held[end:]
+	return len(p), nil
+}

@@ -1,0 +1,21 @@
+//go:build !linux && !darwin
+
+package jail
+
+import (
+	"context"
+	"runtime"
+)
+
+// Describe says why there is no sandbox.
+func Describe() (string, error) { return "", unsupported(runtime.GOOS) }
+
+// Run runs nothing.
+func Run(context.Context, *Spec) (*Exit, error) { return nil, unsupported(runtime.GOOS) }
+
+func unsupported(system string) error {
+	if system == "windows" {
+		return Unavailable("Windows has none that Cordon can use; everything but commands works, and for those run Cordon in WSL 2 (`wsl --install`)")
+	}
+	return Unavailable("Cordon has none for " + system + "; everything but commands works")
+}

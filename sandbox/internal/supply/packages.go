@@ -1,0 +1,106 @@
+package supply
+
+import (
+	"cmp"
+	"encoding/json"
+	"encoding/xml"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"cordon/zones"
+)
+
+// packages are the names under which a copy of the project would be installed.
+// They come from the real manifests, so that no edit of the model's uncovers one.
+type packages struct {
+	python, node, modules, crates, programs []string
+	// artifacts are paths in a Maven repository.
+	artifacts []string
+}
+
+var (
+	moduleLine = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
+	setupName  = regexp.MustCompile(`(?m)(?:^|[\s(,])name\s*=\s*["']?([\w.-]+)`)
+	separators = regexp.MustCompile(`[-_.]+`)
+)
+
+// pythonName is the spelling that Python's installers give a folder.
+func pythonName(name string) string { return strings.ToLower(separators.ReplaceAllString(name, "_")) }
+
+// decodeXML reads text, in which only ASCII matters, whatever encoding it declares.
+func decodeXML(text string, v any) {
+	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(text, "")))
+	decoder.Strict, decoder.CharsetReader = false, func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	_ = decoder.Decode(v)
+}
+
+func packagesOf(site zones.Site) (p packages) {
+	type named struct{ Name string }
+	for _, name := range site.Manifests {
+		// A test's made-up project may well be named after a real dependency.
+		if slices.ContainsFunc(strings.Split(name, "/"), sample) && !slices.ContainsFunc(site.Withheld, func(w string) bool { return within(path.Dir(name), w) }) {
+			continue
+		}
+		text := read(site.Root, name)
+		switch path.Base(name) {
+		case "go.mod":
+			if match := moduleLine.FindStringSubmatch(text); match != nil {
+				p.modules, p.programs = append(p.modules, match[1]), append(p.programs, path.Base(match[1]))
+				p.programs = append(p.programs, list(path.Join(site.Root, path.Dir(name), "cmd"))...)
+			}
+		case "Cargo.toml":
+			var manifest struct {
+				Package named
+				Bin     []named
+			}
+			_ = toml.Unmarshal([]byte(text), &manifest)
+			p.crates = append(p.crates, manifest.Package.Name)
+			for _, bin := range append(manifest.Bin, manifest.Package) {
+				p.programs = append(p.programs, bin.Name)
+			}
+		case "package.json":
+			var manifest named
+			_ = json.Unmarshal([]byte(text), &manifest)
+			p.node = append(p.node, manifest.Name)
+		case "pom.xml":
+			var pom struct {
+				Group    string `xml:"groupId"`
+				Parent   string `xml:"parent>groupId"`
+				Artifact string `xml:"artifactId"`
+			}
+			if decodeXML(text, &pom); pom.Artifact != "" {
+				group := strings.ReplaceAll(strings.TrimSpace(cmp.Or(pom.Group, pom.Parent)), ".", "/")
+				p.artifacts = append(p.artifacts, path.Join(group, strings.TrimSpace(pom.Artifact)))
+			}
+		case "pyproject.toml":
+			var manifest struct {
+				Project named
+				Tool    struct{ Poetry named }
+			}
+			_ = toml.Unmarshal([]byte(text), &manifest)
+			p.python = append(p.python, pythonName(manifest.Project.Name), pythonName(manifest.Tool.Poetry.Name))
+		case "setup.py", "setup.cfg":
+			if match := setupName.FindStringSubmatch(text); match != nil {
+				p.python = append(p.python, pythonName(match[1]))
+			}
+		}
+	}
+	for _, names := range []*[]string{&p.python, &p.node, &p.modules, &p.crates, &p.programs, &p.artifacts} {
+		set := map[string]bool{}
+		for _, name := range *names {
+			set[name] = true
+		}
+		*names = slices.DeleteFunc(slices.Sorted(maps.Keys(set)), func(name string) bool { return name == "" || name == "." || strings.Contains(name, "..") })
+	}
+	return p
+}
+
+func sample(folder string) bool {
+	return slices.Contains([]string{"testdata", "fixtures", "__fixtures__", "vendor"}, folder)
+}

@@ -1,0 +1,207 @@
+// Package supply works out what a command needs of this machine: the system,
+// toolchains wherever they are installed, and the project's dependencies. It
+// leaves out their neighbours, their credentials and any copy of the project.
+//
+// It only looks. It runs no program, since a version manager or a package
+// would take its orders from the untrusted project. Of the real project it
+// reads the names of its packages, and nothing else.
+package supply
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cordon/sandbox/internal/jail"
+	"cordon/zones"
+)
+
+// A plan gathers mounts. Host paths in it have no links.
+type plan struct {
+	*zones.Mirror
+	home string
+	// binds and links bring things in. covers hide parts of binds, by host path.
+	binds, links []jail.Mount
+	covers       map[string]cover
+	// own are made whole, wherever they are.
+	own     []jail.Mount
+	folders []string
+	env     []string
+	// first goes before the user's own PATH.
+	first []string
+	// rooted is set when something that is mounted names the project by its real path.
+	rooted bool
+	// searched are the folders that have been cleared of copies.
+	searched map[string]bool
+	packages packages
+}
+
+// A cover is what a command finds in place of a file or folder. By default that is an empty one.
+type cover struct {
+	text  string
+	files map[string]string
+	// mirrored is a host path to show instead.
+	mirrored string
+}
+
+// For returns a jail.Spec with the mounts and environment for a command on m.
+// extra are the absolute paths that the user wants mounted too.
+func For(m *zones.Mirror, extra []string) *jail.Spec {
+	p := &plan{Mirror: m, covers: map[string]cover{}, searched: map[string]bool{}, packages: packagesOf(m.Site)}
+	p.home, _ = os.UserHomeDir()
+	p.system()
+	for _, path := range extra {
+		p.mount(path)
+	}
+	p.dependencies()
+	p.toolchains()
+	p.python()
+	p.golang()
+	p.rust()
+	p.maven()
+	for _, dir := range m.Site.Private {
+		p.hide(resolve(dir))
+	}
+	for _, name := range m.Site.Withheld {
+		p.hide(filepath.Join(m.Site.Root, name))
+	}
+	return p.spec()
+}
+
+func resolve(path string) string {
+	real, err := filepath.EvalSymlinks(path)
+	if err != nil || !filepath.IsAbs(real) {
+		return ""
+	}
+	return real
+}
+
+func within(dir, path string) bool {
+	return dir != "" && (dir == "/" || path == dir || strings.HasPrefix(path, dir) && path[len(dir)] == '/')
+}
+
+func exists(parts ...string) bool {
+	_, err := os.Stat(filepath.Join(parts...))
+	return err == nil
+}
+
+// glob takes dir literally, and matches the rest.
+func glob(dir, pattern string) (paths []string) {
+	head, rest, more := strings.Cut(pattern, "/")
+	names := []string{head}
+	if strings.ContainsAny(head, "*?") {
+		names = slices.DeleteFunc(list(dir), func(name string) bool { ok, _ := path.Match(head, name); return !ok })
+	}
+	for _, name := range names {
+		if found := filepath.Join(dir, name); more {
+			paths = append(paths, glob(found, rest)...)
+		} else if exists(found) {
+			paths = append(paths, found)
+		}
+	}
+	return paths
+}
+
+func list(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+// read returns a small regular file, or "".
+func read(parts ...string) string {
+	file := filepath.Join(parts...)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 {
+		return ""
+	}
+	data, _ := os.ReadFile(file)
+	return strings.TrimPrefix(string(data), "\ufeff")
+}
+
+// folder is the one that a variable names, or else the usual one in the home folder.
+func (p *plan) folder(variable, usual string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(p.home, usual)
+}
+
+func (p *plan) set(name, value string) { p.env = append(p.env, name+"="+value) }
+
+// allowed reports whether the host's real may be mounted. Nothing in the
+// project may, unless the project is the whole home folder.
+func (p *plan) allowed(real string) bool {
+	home := resolve(p.home)
+	return real != "" && !within(real, home) && !slices.ContainsFunc(p.Site.Private, func(dir string) bool {
+		return within(dir, real) && !within(dir, home)
+	})
+}
+
+// mount brings path in at its own place, with the links that lead to it, and returns what it is on the host.
+func (p *plan) mount(path string) (real string) {
+	if real = resolve(path); !p.allowed(real) {
+		return ""
+	}
+	p.follow(path)
+	p.binds = append(p.binds, jail.Mount{Kind: jail.ReadOnly, From: real, To: real})
+	return real
+}
+
+// mountAt brings path in at another place.
+func (p *plan) mountAt(path, to string) (real string) {
+	if real = resolve(path); !p.allowed(real) {
+		return ""
+	}
+	p.binds = append(p.binds, jail.Mount{Kind: jail.ReadOnly, From: real, To: to})
+	return real
+}
+
+// follow makes each link on the way to path, which is known to lead somewhere.
+func (p *plan) follow(path string) {
+	at := "/"
+	for part := range strings.SplitSeq(path, "/") {
+		at = filepath.Join(at, part)
+		target, err := os.Readlink(at)
+		if err != nil {
+			continue
+		}
+		if link := (jail.Mount{Kind: jail.Link, From: target, To: at}); !slices.Contains(p.links, link) {
+			if p.links = append(p.links, link); !filepath.IsAbs(target) {
+				target = filepath.Dir(at) + "/" + target
+			}
+			p.follow(target)
+		}
+		at = resolve(at)
+	}
+}
+
+// hide covers the paths that turn out to be mounted. A link needs no cover: what it leads to is judged by itself.
+func (p *plan) hide(paths ...string) {
+	for _, path := range paths {
+		p.replace(path, cover{})
+	}
+}
+
+func (p *plan) replace(path string, with cover) {
+	if dir := resolve(filepath.Dir(path)); dir != "" {
+		p.covers[filepath.Join(dir, filepath.Base(path))] = with
+	}
+}
+
+// once reports whether dir is yet to be searched for copies.
+func (p *plan) once(dir string) bool {
+	real := resolve(dir)
+	first := real != "" && !p.searched[real]
+	p.searched[real] = true
+	return first
+}
+
+// mirrors reports whether the mirror has a file or a folder called name.
+func (p *plan) mirrors(name string) bool {
+	_, err := os.Lstat(filepath.Join(p.Files, name))
+	return err == nil
+}

@@ -1,0 +1,186 @@
+package supply
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cordon/sandbox/internal/jail"
+)
+
+// settings are the parts of /etc that programs need, and that hold no credentials.
+var settings = []string{"alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "localtime", "timezone", "os-release",
+	"ssl/certs", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs", "pki/java", "ca-certificates", "crypto-policies",
+	"java*", "maven", "python*", "perl", "fonts", "mime.types", "services", "protocols", "terminfo"}
+
+var ownSettings = map[string]string{
+	"/etc/passwd":        "root:x:0:0::/root:/bin/sh\nsandbox:x:1000:1000::" + jail.Home + ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
+	"/etc/group":         "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n",
+	"/etc/hosts":         "127.0.0.1 localhost sandbox\n::1 localhost\n",
+	"/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
+}
+
+func (p *plan) system() {
+	for _, dir := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"} {
+		p.mount(dir)
+	}
+	for _, pattern := range settings {
+		for _, path := range glob("/etc", pattern) {
+			p.mount(path)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(ownSettings)) {
+		p.own = append(p.own, jail.Mount{Kind: jail.Text, To: path, Text: ownSettings[path]})
+	}
+	p.hide("/usr/etc", "/usr/local/etc", "/usr/local/var", "/usr/local/src")
+	p.hide(glob("/etc", "java*/management/*.password")...)
+	if home := resolve(p.home); home != "/" {
+		p.hide(home) // it can be under /usr
+	}
+	p.search("/usr")
+	p.search("/usr/local")
+	p.env = append(p.env, "HOME="+jail.Home, "USER=sandbox", "LOGNAME=sandbox", "SHELL=/bin/sh", "LANG=C.UTF-8", "TERM=dumb",
+		"XDG_CACHE_HOME="+jail.Cache+"/xdg", "npm_config_offline=true", "npm_config_update_notifier=false")
+}
+
+// A manager keeps several versions of a toolchain, and picks one when it is run.
+type manager struct {
+	variable, usual string
+	// parts are what it needs of its folder, and prefixes match the installations in it.
+	parts    []string
+	prefixes string
+	// choices are the variables by which the user picks a version.
+	choices []string
+}
+
+var managers = []manager{
+	{"PYENV_ROOT", ".pyenv", []string{"bin", "libexec", "plugins", "pyenv.d", "shims", "version", "versions"}, "versions/*", []string{"PYENV_VERSION"}},
+	{"RBENV_ROOT", ".rbenv", []string{"bin", "libexec", "rbenv.d", "shims", "version", "versions"}, "versions/*", []string{"RBENV_VERSION"}},
+	{"RUSTUP_HOME", ".rustup", []string{"settings.toml", "toolchains"}, "", []string{"RUSTUP_TOOLCHAIN"}},
+	{"HOMEBREW_PREFIX", ".linuxbrew", []string{"bin", "lib", "opt", "include", "Cellar"}, ".", nil},
+}
+
+// tools are the programs that are looked for on PATH. Its folders are not
+// mounted whole, since they hold the user's scripts and builds of the project.
+var tools = []string{"python", "python3", "pytest", "uv", "ruff", "black", "mypy", "node", "npm", "npx", "pnpm", "yarn", "bun", "deno",
+	"go", "gofmt", "goimports", "golangci-lint", "staticcheck", "cargo", "rustc", "rustdoc", "rustup", "rustfmt", "cargo-fmt",
+	"cargo-clippy", "clippy-driver", "java", "javac", "mvn", "ruby", "cc", "make", "cmake", "just", "rg"}
+
+func (p *plan) toolchains() {
+	for _, m := range managers {
+		dir := p.folder(m.variable, m.usual)
+		if !exists(dir) {
+			continue
+		}
+		for _, part := range m.parts {
+			p.mount(filepath.Join(dir, part))
+		}
+		for _, prefix := range glob(dir, m.prefixes) {
+			p.search(prefix)
+		}
+		p.set(m.variable, dir)
+		for _, name := range m.choices {
+			if value := os.Getenv(name); value != "" {
+				p.set(name, value)
+			}
+		}
+	}
+	for _, name := range tools {
+		if program, err := exec.LookPath(name); err == nil {
+			p.program(program)
+		}
+	}
+	if java := os.Getenv("JAVA_HOME"); exists(java, "bin", "java") {
+		p.program(filepath.Join(java, "bin", "java"))
+		p.set("JAVA_HOME", java)
+	}
+}
+
+// program mounts a program with the installation that it is part of.
+func (p *plan) program(path string) {
+	p.environment(filepath.Dir(filepath.Dir(path)))
+	real := p.mount(path)
+	if real == "" {
+		return
+	}
+	if modules, inside, ok := strings.Cut(real, "/node_modules/"); ok {
+		name, _, _ := strings.Cut(inside, "/")
+		p.mount(modules + "/node_modules/" + name)
+		p.searchModules(modules + "/node_modules")
+		return
+	}
+	prefix := filepath.Dir(filepath.Dir(real))
+	switch name := filepath.Base(real); {
+	case exists(prefix, "pyvenv.cfg"):
+		p.environment(prefix)
+	case name == "go" && exists(prefix, "pkg", "tool"), name == "java" && exists(prefix, "release"), name == "mvn" && exists(prefix, "boot"):
+		p.mount(prefix)
+		for _, linked := range []string{"src", "lib", "conf"} { // Debian spreads them out
+			p.mount(filepath.Join(prefix, linked))
+		}
+		p.replace(filepath.Join(prefix, "conf", "settings.xml"), cover{text: noSettings})
+	case strings.HasPrefix(name, "python") && len(glob(prefix, "lib*/python3*/os.py")) > 0,
+		name == "node" && exists(prefix, "include", "node"), name == "rustc" && exists(prefix, "lib", "rustlib"), name == "ruby" && exists(prefix, "lib", "ruby"):
+		// The prefix may be ~/.local, whose other folders are the user's.
+		for _, part := range []string{"bin", "lib", "lib64", "libexec", "include"} {
+			if prefix != resolve(p.home) {
+				p.mount(filepath.Join(prefix, part))
+			}
+		}
+		p.search(prefix)
+	}
+}
+
+// search covers the copies of the project that are installed under prefix.
+func (p *plan) search(prefix string) {
+	if !p.once(prefix) {
+		return
+	}
+	for _, pattern := range []string{"lib/python3*/*-packages", "lib64/python3*/*-packages"} {
+		for _, dir := range glob(prefix, pattern) {
+			p.searchPackages(dir)
+		}
+	}
+	if modules := filepath.Join(prefix, "lib", "node_modules"); exists(modules) {
+		p.searchModules(modules)
+		p.hide(filepath.Join(modules, "npm", "npmrc"))
+	}
+	p.hide(filepath.Join(prefix, "pip.conf"), filepath.Join(prefix, "etc"))
+	for _, name := range p.packages.programs {
+		if prefix != "/usr" && !slices.Contains(tools, name) {
+			p.hide(filepath.Join(prefix, "bin", name))
+		}
+	}
+}
+
+// dependencies mounts the project's own virtual environments and node_modules.
+func (p *plan) dependencies() {
+	for _, name := range p.Site.Dependencies {
+		real := resolve(filepath.Join(p.Site.Root, name))
+		if p.mirrors(name) || real == "" || !p.placeable(name) {
+			continue
+		}
+		if filepath.Base(real) == "node_modules" {
+			// Tools write their caches in it.
+			p.binds = append(p.binds, jail.Mount{Kind: jail.Layered, From: real, To: name})
+			p.searchModules(real)
+			continue
+		}
+		p.binds = append(p.binds, jail.Mount{Kind: jail.ReadOnly, From: real, To: name})
+		p.mount(real) // if it is a link out of the project, its scripts name that place
+		p.interpreter(real)
+		if !strings.Contains(name, "/") {
+			p.first = append(p.first, name+"/bin")
+		}
+	}
+}
+
+// placeable reports whether the way to name has only folders in the mirror, so that a mount there stays there.
+func (p *plan) placeable(name string) bool {
+	dir := filepath.Join(resolve(p.Files), filepath.Dir(name))
+	info, err := os.Stat(dir)
+	return err == nil && info.IsDir() && resolve(dir) == dir
+}

@@ -1,0 +1,178 @@
+package zones
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"cordon/zones/internal/mirror"
+	"cordon/zones/internal/proposal"
+	"cordon/zones/internal/text"
+)
+
+// maxKept is how many changed files one command may bring into the proposal.
+const maxKept = 200
+
+// litter is what tools leave behind even where no .gitignore says so.
+const litter = "__pycache__\nnode_modules\n*.egg-info\n.git\n.coverage"
+
+// Changed returns the names at which after, the mirror as a command left it,
+// has another regular file than m has, or none. New files count only if the
+// .gitignore files of after let them.
+func (m *Mirror) Changed(after *os.Root) (names []string) {
+	seen := map[string]bool{}
+	patterns := ignorePatterns([]byte(litter), nil)
+	_ = fs.WalkDir(after.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		record, parts := m.folder.Records[name], strings.Split(name, "/")
+		ignored := record.Mode == 0 && name != "." && gitignore.NewMatcher(patterns).Match(parts, entry.IsDir())
+		switch {
+		case err != nil:
+		case entry.IsDir():
+			next, _ := slices.BinarySearch(m.Names, name+"/")
+			if (ignored || has(m.Site.Dependencies, name)) && (next == len(m.Names) || !under(name, m.Names[next])) {
+				return fs.SkipDir
+			}
+			if name == "." {
+				parts = nil
+			}
+			data, _ := readRegular(after, path.Join(name, ".gitignore"))
+			patterns = append(patterns, ignorePatterns(data, parts)...)
+		case entry.Type().IsRegular() && !ignored:
+			if seen[name] = true; m.differs(after, name) {
+				names = append(names, name)
+			}
+		case record.Mode&fs.ModeSymlink != 0:
+			seen[name] = true
+		}
+		return nil
+	})
+	for _, name := range m.Names {
+		if !seen[name] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func ignorePatterns(data []byte, domain []string) (patterns []gitignore.Pattern) {
+	decoded, _ := text.Decode(data)
+	for _, line := range decoded.Lines {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return patterns
+}
+
+func (m *Mirror) differs(after *os.Root, name string) bool {
+	was, err := os.Lstat(filepath.Join(m.Files, name))
+	now, gone := after.Lstat(name)
+	return err != nil || gone != nil || was.Size() != now.Size() || !was.ModTime().Equal(now.ModTime())
+}
+
+var errNotRegular = errors.New("it is not a regular file")
+
+// readRegular reads no link, pipe or device, and no more than a text may have.
+func readRegular(root *os.Root, name string) ([]byte, error) {
+	switch info, err := root.Lstat(name); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errNotRegular
+	case info.Size() > text.MaxBytes:
+		return nil, text.ErrTooLarge
+	}
+	return root.ReadFile(name)
+}
+
+// Outdate makes files newer than the cache. A command that changed them may
+// have built from its own versions, and a tool that goes by times would not build again.
+func (m *Mirror) Outdate(names []string) (err error) {
+	for _, name := range names {
+		if mode := m.folder.Records[name].Mode; mode != 0 && mode.IsRegular() {
+			err = errors.Join(err, m.folder.Touch(name))
+		}
+	}
+	return err
+}
+
+// A Kept is what became of a file that a command changed.
+type Kept struct {
+	Path string
+	// Refusal is nil if the change is in the proposal.
+	Refusal *Refusal
+}
+
+// Keep brings the named changes from after into the proposal, through the guard.
+func (d *Draft) Keep(m *Mirror, after *os.Root, names []string) (kept []Kept, err error) {
+	if len(names) > maxKept {
+		return nil, refuse("the command changed %d files, and at most %d can be kept", len(names), maxKept)
+	}
+	for _, name := range names {
+		data, err := readRegular(after, name)
+		record := m.folder.Records[name]
+		switch {
+		case err == nil && (mirror.File{Data: data, Mode: record.Mode}).Digest() == record.Digest:
+			continue
+		case record.Markers > 0:
+			err = refuse("it has concealed lines, so change it with edit_file")
+		case err == nil || errors.Is(err, fs.ErrNotExist):
+			err = d.keepFile(name, record, data, err != nil)
+		case errors.Is(err, text.ErrTooLarge):
+			err = refuse("%v", err)
+		default:
+			err = refuse("%v", errNotRegular)
+		}
+		refusal, refused := errors.AsType[*Refusal](err)
+		if err != nil && !refused {
+			return kept, fmt.Errorf("cannot keep %s: %w", name, err)
+		}
+		kept = append(kept, Kept{name, refusal})
+	}
+	return kept, nil
+}
+
+func (d *Draft) keepFile(name string, was mirror.Record, data []byte, deleted bool) error {
+	r, err := d.begin()
+	if err != nil {
+		return err
+	}
+	// Unless the view is still what the command saw, its version would take the user's edits back.
+	var now mirror.File
+	change := &proposal.File{}
+	if f, err := r.locate(name); err == nil {
+		change = f.change
+		if now, err = r.mirrorFile(change); err != nil {
+			return err
+		}
+	} else if !errors.Is(err, errNoFile) {
+		return err
+	}
+	switch {
+	case was.Mode&fs.ModeSymlink != 0:
+		return refuse("it is a link, which only the user can change")
+	case (was.Mode != 0 || now.Mode != 0) && now.Digest() != was.Digest:
+		return refuse("the user changed it while the command ran")
+	case deleted:
+		return d.Delete(name)
+	}
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return refuse("%v", err)
+	}
+	content := strings.Join(decoded.Lines, "\n")
+	if escaped := text.Escape(content); change.From != "" {
+		content = escaped
+	} else if escaped != content {
+		return refuse("a new file must be in UTF-8")
+	}
+	return d.Write(name, content)
+}

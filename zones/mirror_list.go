@@ -1,0 +1,184 @@
+package zones
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"cordon/zones/internal/ledger"
+	"cordon/zones/internal/mirror"
+	"cordon/zones/internal/proposal"
+	"cordon/zones/internal/tree"
+)
+
+// A listed is a file or link of the project, as a mirror first sees it.
+type listed struct {
+	name, stamp string
+	link        bool
+}
+
+// listForMirror returns the files and links that pass, without dependencies, and fills in site.
+func (s *survey) listForMirror(site *Site, pass func(name string) bool) ([]listed, error) {
+	names, err := s.names(".")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.describe(site, names); err != nil {
+		return nil, err
+	}
+	// Git lists what it tracks, even where a link has since replaced the folder.
+	usable := map[string]bool{".": true}
+	var check func(dir string) bool
+	check = func(dir string) bool {
+		ok, known := usable[dir]
+		if !known {
+			info, err := os.Lstat(s.root.Abs(dir))
+			ok = check(path.Dir(dir)) && !has(site.Dependencies, dir) && (err != nil || info.IsDir())
+			usable[dir] = ok
+		}
+		return ok
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !check(path.Dir(name)) || has(site.Dependencies, name) })
+	files := make([]listed, len(names))
+	now := time.Now()
+	inParallel(len(names), func(i int) {
+		abs := s.root.Abs(names[i])
+		file, tracked := s.tracked[abs]
+		info, err := os.Lstat(abs)
+		link := err == nil && info.Mode().Type() == fs.ModeSymlink
+		if !link && !file.open && (err != nil || !info.Mode().IsRegular()) || !pass(names[i]) {
+			return
+		}
+		files[i] = listed{name: names[i], link: link}
+		if !file.open && !ledger.Recent(info, now) {
+			files[i].stamp = strconv.FormatInt(info.Size(), 36) + " " + strconv.FormatInt(info.ModTime().UnixNano(), 36) + info.Mode().String()
+			if tracked {
+				files[i].stamp += digest(file.Zones, file.Authored, file.Masks, file.Released)
+			}
+		}
+	})
+	return slices.DeleteFunc(files, func(f listed) bool { return f.name == "" }), nil
+}
+
+func digest(values ...any) string {
+	sum := sha256.New()
+	if err := json.NewEncoder(sum).Encode(values); err != nil {
+		panic(err) // only Cordon's own types get here
+	}
+	return string(sum.Sum(nil)[:16])
+}
+
+// mirrorItems returns what the view has, by the names that the model knows.
+func (r *reading) mirrorItems(site *Site) (map[string]item, error) {
+	open := func(name string) bool {
+		v, err := r.verdict(name)
+		return err == nil && v.Level != Closed
+	}
+	files, err := r.listForMirror(site, open)
+	if err != nil {
+		return nil, err
+	}
+	viewOf := func(change *proposal.File) func() (mirror.File, error) {
+		return func() (mirror.File, error) { return r.mirrorFile(change) }
+	}
+	items := make(map[string]item, len(files))
+	links := map[string]string{}
+	for _, f := range files {
+		switch shown := r.mask(f.name); {
+		case r.proposal.Origin(f.name) != nil:
+		case !f.link:
+			items[shown] = item{f.name, f.stamp, func() (mirror.File, error) {
+				return r.mirrorFile(&proposal.File{From: f.name, To: f.name, Name: shown})
+			}}
+		default:
+			if target, inside := r.root.Rel(tree.Real(r.root.Abs(f.name))); inside {
+				links[shown] = r.mask(target)
+			}
+		}
+	}
+	for _, change := range r.proposal.Files {
+		if change.To != "" && (change.From == "" || open(change.From)) {
+			place(items, change.Name, item{source: change.From, make: viewOf(change)})
+		}
+	}
+	addLinks(items, links)
+	return items, nil
+}
+
+// place adds an item in place of any that is where it needs a folder, or under where it needs a file.
+func place(items map[string]item, name string, it item) {
+	maps.DeleteFunc(items, func(other string, _ item) bool {
+		return strings.HasPrefix(other, name) && under(name, other) || strings.HasPrefix(name, other) && under(other, name)
+	})
+	items[name] = it
+}
+
+// addLinks adds those links, from name to target, that lead to an item or to a folder of them.
+func addLinks(items map[string]item, links map[string]string) {
+	if len(links) == 0 {
+		return
+	}
+	taken := map[string]bool{".": true}
+	for name := range items {
+		for ; !taken[name]; name = path.Dir(name) {
+			taken[name] = true
+		}
+	}
+	for name, target := range links {
+		relative, err := filepath.Rel(path.Dir(name), target)
+		if err == nil && taken[target] && !taken[name] {
+			items[name] = item{stamp: relative, make: func() (mirror.File, error) {
+				return mirror.File{Data: []byte(relative), Mode: fs.ModeSymlink}, nil
+			}}
+		}
+	}
+}
+
+// mirrorBasis digests what can change the view of a file that has not changed
+// itself: the text whose copies are concealed, the masks, and Cordon.
+func (r *reading) mirrorBasis() (string, error) {
+	m, err := r.masker()
+	if err != nil {
+		return "", err
+	}
+	key, err := r.state.Key()
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	if program, err := os.Executable(); err == nil {
+		if info, err := os.Stat(program); err == nil {
+			fmt.Fprint(sum, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	fmt.Fprintf(sum, "%q %q %q %q", key, r.view.words, m.known, m.allowed)
+	for _, abs := range r.trackedPaths() {
+		file := r.tracked[abs]
+		for _, z := range slices.Concat(file.Zones, file.saved.Zones) {
+			if z.Level.Concealed() {
+				fmt.Fprint(sum, z.ID, z.Text, z.Past, z.Span.Empty(), file.saved.Exists)
+			}
+		}
+		if file.doubt("") != "" {
+			fmt.Fprint(sum, abs, file.saved.Lines)
+		}
+	}
+	r.copies.mu.Lock()
+	defer r.copies.mu.Unlock()
+	if err := r.readClosed(); err != nil {
+		return "", err
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.copies.closed)) {
+		fmt.Fprint(sum, name, r.copies.closed[name].Size, r.copies.closed[name].Time)
+	}
+	return string(sum.Sum(nil)), nil
+}
