@@ -52,7 +52,7 @@ func (w *workspace) writeDiff(review *zones.Review, told account) (*diff, error)
 	remark("Task:", strings.TrimSuffix(review.Task, removeComment))
 	remark("Model:", told.Reply)
 	for _, refusal := range told.Refused {
-		remark("Refused:", refusal)
+		remark("Refused:", strings.TrimPrefix(refusal, "Refused: "))
 	}
 	for _, dropped := range review.Dropped {
 		remark("Dropped:", dropped.Path+": "+dropped.Why)

@@ -10,7 +10,7 @@ import (
 	"cordon/zones"
 )
 
-// echoTime is how long an editor has to report the text that it says it has made.
+// echoTime is how long an editor has for what needs no user: to show a document, or to report a text that it has made.
 const echoTime = 5 * time.Second
 
 // An awaitedText is what a document is about to hold.

@@ -11,11 +11,8 @@ import (
 // A client is what the editor said of itself.
 type client struct {
 	Capabilities struct {
-		General struct{ PositionEncodings []string }
-		Window  struct {
-			WorkDoneProgress bool
-			ShowDocument     struct{ Support bool }
-		}
+		General   struct{ PositionEncodings []string }
+		Window    struct{ WorkDoneProgress bool }
 		Workspace struct {
 			WorkspaceEdit struct {
 				DocumentChanges    bool

@@ -19,8 +19,12 @@ const (
 	messageLog
 )
 
-// documentLife is how long Cordon's own documents are kept.
-const documentLife = 24 * time.Hour
+const (
+	// documentLife is how long Cordon's own documents are kept.
+	documentLife = 24 * time.Hour
+	// drawTime lets the editor draw what a question is about. Neovim's prompt freezes the screen as it is.
+	drawTime = 200 * time.Millisecond
+)
 
 // notify reports no error: a connection that fails ends the server.
 func (s *server) notify(method string, params any) { _ = s.conn.Notify(s.ctx, method, params) }
@@ -46,6 +50,11 @@ func (s *server) choose(ctx context.Context, kind int, question string, options 
 	for _, option := range options {
 		actions = append(actions, object{"title": option})
 	}
+	select {
+	case <-time.After(drawTime):
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
 	var picked struct{ Title string }
 	if err := s.call(ctx, "window/showMessageRequest", object{"type": kind, "message": signed(question), "actions": actions}, &picked); err != nil {
 		return "", err
@@ -54,13 +63,16 @@ func (s *server) choose(ctx context.Context, kind int, question string, options 
 }
 
 // reveal puts a document in front of the user, at a line unless that is 0, and reports whether the editor did.
+// It asks whatever the editor has declared: Helix can do it and does not say so.
 func (s *server) reveal(ctx context.Context, address string, line int) bool {
 	params := object{"uri": address, "takeFocus": true}
 	if line > 0 {
 		params["selection"] = lensAt(line, command{}).Range
 	}
+	ctx, cancel := context.WithTimeout(ctx, echoTime)
+	defer cancel()
 	var result struct{ Success bool }
-	return s.client.Capabilities.Window.ShowDocument.Support && s.call(ctx, "window/showDocument", params, &result) == nil && result.Success
+	return s.call(ctx, "window/showDocument", params, &result) == nil && result.Success
 }
 
 func (w *workspace) documentDir() string { return filepath.Join(w.StateDir(), "shown") }
