@@ -29,12 +29,17 @@ func (s *server) ask(c *invocation) (any, error) {
 		return nil, err
 	}
 	instruction := strings.TrimSpace(c.Instruction)
-	if instruction == "" {
+	commented := instruction == ""
+	if commented {
 		if instruction, err = commentedInstruction(c, lines); err != nil {
 			return nil, err
 		}
 	}
 	return s.screen(c, session, "instruction", instruction, func(r *request, text zones.Screened) (any, error) {
+		if commented && text.String() != instruction {
+			// The model would read the comment itself, unmasked, with the selection.
+			return nil, errors.New("nothing was sent: the comment is part of the file, where it cannot be masked; take the quoted code out of it and ask again")
+		}
 		c.request = r
 		told, err := s.run(c, session, agent.Task{Text: text, Path: c.path, Start: lines.start, End: lines.end})
 		if err != nil {

@@ -216,3 +216,13 @@ func TestAnOpenFileIsRenamedOrDeletedOnlyByAnEditorThatCan(t *testing.T) {
 	ed.do("cordon.ask", asking(uri, 1, 1, "rename"))
 	contains(t, ed.hears("workspace/applyEdit", `"kind":"rename"`), "store.py")
 }
+
+func TestMaskingACommentThatQuotesConcealedCodeSendsNothing(t *testing.T) {
+	ed, uri := openShop(t)
+	sent := script(t, done)
+	ed.lock(uri, 4, 6, "hidden")
+	ed.typeAfter(uri, "sum(items)", "  # cordon: "+quoting)
+	ed.answers(always("Mask"))
+	ed.fails("cordon.ask", asking(uri, 9, 10, ""), "cannot be masked")
+	equal(t, sent(), "")
+}
