@@ -108,7 +108,13 @@ func randomCall(r *rand.Rand, guesses, visible []string) replay.Call {
 		first := r.IntN(len(guesses))
 		return strings.Join(guesses[first:min(len(guesses), first+1+r.IntN(3))], "\n    ")
 	}
-	switch r.IntN(16) {
+	switch r.IntN(17) {
+	case 16:
+		return call("run_command", "keep_changes", r.IntN(2) == 0, "command", pick(
+			`find . -printf '%p %y %m\n' | sort; find . -type f | sort | xargs wc -c; find . -type f | sort | xargs cksum`,
+			`cat `+path()+` | od -c; ls -A . closed ignored sub; env | sort; pwd`,
+			`grep -rnF -e '`+pick(guesses...)+`' . | sort`,
+			`sed -i s/amount/total/ `+path()+`; rm `+path()+`; echo '`+guess()+`' | tee `+path()))
 	case 0:
 		return call("list_files", "path", pick(".", path()), "glob", pick("", "*.py", "**/plan.*"))
 	case 1, 2, 3:
@@ -187,6 +193,7 @@ func assist(t *testing.T, project *zones.Project, provider, guess string) (seen 
 // difference plays one seed on both twins, and returns where their requests first differ, or "".
 func difference(t *testing.T, seed uint64, fault bypass) string {
 	newMachine(t)
+	needSandbox(t)
 	random := func(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, stream)) }
 	a, b := generate(random(0), random(1)), generate(random(0), random(2))
 	guesses, r := slices.Concat(a.concealed, b.concealed), random(3)

@@ -32,7 +32,7 @@ func (s *survey) listForMirror(site *Site, pass func(name string) bool) ([]liste
 	if err != nil {
 		return nil, err
 	}
-	if err := s.describe(site, names); err != nil {
+	if err := s.describe(site, names, pass); err != nil {
 		return nil, err
 	}
 	// Git lists what it tracks, even where a link has since replaced the folder.

@@ -1,6 +1,7 @@
 package zones
 
 import (
+	"os"
 	"slices"
 
 	"cordon/zones/internal/mirror"
@@ -37,6 +38,10 @@ func (m *mirrored) withdrawn(s *survey) bool {
 	}
 	return slices.ContainsFunc(s.locks(), func(lock string) bool { return !has(m.locks, lock) }) ||
 		slices.ContainsFunc(m.sources, func(name string) bool {
+			if files, _ := s.tree.Files(); !has(files, name) && s.tree.Verdict(name).Level != Closed {
+				_, gone := os.Lstat(s.root.Abs(name))
+				return gone == nil // git now ignores it
+			}
 			v, err := s.verdict(name)
 			return err != nil || v.Level == Closed
 		})

@@ -29,8 +29,8 @@ type Site struct {
 
 var manifestNames = []string{"go.mod", "Cargo.toml", "package.json", "pom.xml", "pyproject.toml", "setup.cfg", "setup.py", "requirements.txt"}
 
-// describe fills in site from the names that git lists.
-func (s *survey) describe(site *Site, names []string) error {
+// describe fills in site from the names that git lists. Only those that pass lead to dependencies.
+func (s *survey) describe(site *Site, names []string, pass func(name string) bool) error {
 	site.Root = s.Root()
 	site.Private = append(site.Private, s.state.Dir, s.Root())
 	for dir := filepath.Dir(s.Root()); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -41,7 +41,9 @@ func (s *survey) describe(site *Site, names []string) error {
 	folders := []string{"."}
 	for _, name := range names {
 		if slices.Contains(manifestNames, path.Base(name)) && !strings.Contains("/"+name, "/node_modules/") && !strings.Contains(name, "/site-packages/") {
-			site.Manifests, folders = append(site.Manifests, name), append(folders, path.Dir(name))
+			if site.Manifests = append(site.Manifests, name); pass(name) {
+				folders = append(folders, path.Dir(name))
+			}
 		}
 	}
 	slices.Sort(folders)

@@ -24,7 +24,7 @@ func (p *plan) golang() {
 	// As a proxy, the module cache also serves the toolchains that go.mod asks for.
 	p.env = append(p.env, "GOCACHE="+jail.Cache+"/go", "GOPROXY=file://"+inside+"/cache/download", "GOSUMDB=off", "GOFLAGS=-buildvcs=false")
 	gopath, _, _ := strings.Cut(cmp.Or(goSetting("GOPATH"), filepath.Join(p.home, "go")), ":")
-	if len(p.packages.modules) == 0 {
+	if !slices.ContainsFunc(p.Names, func(name string) bool { return path.Base(name) == "go.mod" }) {
 		return
 	}
 	cache := p.mountAt(cmp.Or(goSetting("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod")), inside)

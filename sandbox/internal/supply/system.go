@@ -72,6 +72,11 @@ var tools = []string{"python", "python3", "pytest", "uv", "ruff", "black", "mypy
 func (p *plan) toolchains() {
 	for _, m := range managers {
 		dir := p.folder(m.variable, m.usual)
+		for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
+			if !exists(dir) && strings.HasSuffix(bin, "/"+m.usual+"/shims") {
+				dir = filepath.Dir(bin) // another user's, as under sudo
+			}
+		}
 		if !exists(dir) {
 			continue
 		}
