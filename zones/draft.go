@@ -10,6 +10,7 @@ import (
 
 	"cordon/zones/internal/diff"
 	"cordon/zones/internal/guard"
+	"cordon/zones/internal/match"
 	"cordon/zones/internal/proposal"
 	"cordon/zones/internal/secrets"
 	"cordon/zones/internal/text"
@@ -34,7 +35,8 @@ func (p *Project) Draft(words []string) (*Draft, error) {
 // Begin files later edits under a run, by which they can be undone, and the task that it was given.
 func (d *Draft) Begin(run, task string) { d.run, d.task = run, task }
 
-// Edit replaces old, which must occur once unless all is set, and returns how often it did.
+// Edit replaces old, which must occur once unless all is set, and returns how
+// often it did. Whole lines match in spite of white space, if only one place does.
 func (d *Draft) Edit(name, old, replacement string, all bool) (count int, err error) {
 	old, replacement = plainEnds(old), plainEnds(replacement)
 	err = d.update(func(r *reading) error {
@@ -47,7 +49,8 @@ func (d *Draft) Edit(name, old, replacement string, all bool) (count int, err er
 		case old == "":
 			return refuse("old_string is empty; to make a file, use write_file")
 		case count == 0:
-			return refuse("old_string is not in the file; read the file again and copy the text exactly, without line numbers")
+			count = 1
+			return d.editLoosely(r, f, old, replacement)
 		case count > 1 && !all:
 			return refuse("old_string occurs %d times; add the lines around it, or set replace_all", count)
 		}
@@ -60,6 +63,20 @@ func (d *Draft) Edit(name, old, replacement string, all bool) (count int, err er
 		})
 	})
 	return count, err
+}
+
+// editLoosely makes an edit whose old text has slips of white space, or else shows what is most like it.
+func (d *Draft) editLoosely(r *reading, f *viewed, old, replacement string) error {
+	if edit, ok := match.Loosely(f.page.Rows, old, replacement); ok {
+		edits := []text.Edit{edit}
+		return d.change(r, f, text.Splice(f.page.Rows, edits), diff.Of(edits)[0])
+	}
+	near := match.Nearest(f.page.Rows, old)
+	if near.Empty() {
+		return refuse("old_string is not in the file; read the file again and copy the text exactly, without line numbers")
+	}
+	d.served.add(f)
+	return refuse("old_string is not in the file. The nearest match starts at line %d:\n%.4000s", f.page.Lines[near.Start]+1, strings.Join(near.Of(f.page.Rows), "\n"))
 }
 
 // Write makes content the whole view of a file, which it creates if the model knows of none.

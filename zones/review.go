@@ -17,7 +17,8 @@ import (
 type Review struct {
 	// Run is the run that changed the proposal last, and Task what it was asked.
 	Run, Task string
-	Changes   []*Change
+	// Changes has the largest first.
+	Changes []*Change
 	// Dropped are changes that can never be applied, such as a new file at a
 	// closed path. The model was not told, since that would say what is there.
 	Dropped []Dropped
@@ -45,6 +46,14 @@ type Change struct {
 
 // Path is the file's new path, or the old one if it is deleted.
 func (c *Change) Path() string { return cmp.Or(c.To, c.From) }
+
+// size is how many lines go and come.
+func (c *Change) size() (lines int) {
+	for _, h := range c.Hunks {
+		lines += len(h.Old) + len(h.New)
+	}
+	return lines
+}
 
 // What a hunk does.
 const (
@@ -173,6 +182,6 @@ func (p *Project) review(pending *proposal.Proposal, undoing bool) (*Review, err
 			r.Changes = append(r.Changes, c)
 		}
 	}
-	slices.SortStableFunc(r.Changes, func(a, b *Change) int { return strings.Compare(a.Path(), b.Path()) })
+	slices.SortStableFunc(r.Changes, func(a, b *Change) int { return cmp.Or(b.size()-a.size(), strings.Compare(a.Path(), b.Path())) })
 	return r, nil
 }

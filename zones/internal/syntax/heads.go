@@ -34,3 +34,13 @@ func (f *File) Faulty(span text.Span) bool {
 	lines := f.regionOf(f.clip(span))
 	return slices.ContainsFunc(f.faults, func(fault *node) bool { return fault.start <= lines.end && lines.start <= fault.end })
 }
+
+// Faults returns the line of each syntax error.
+func (f *File) Faults() (lines []int) {
+	if f.lang != nil && f.parsed() {
+		for _, fault := range f.faults {
+			lines = append(lines, f.lineAt(fault.start))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,162 @@
+// Package checks knows test runners and analysers: which a project uses, and
+// what their output says. It runs nothing, and reads only what it is given.
+package checks
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Detect returns the shell line that runs a project's tests, or "". read returns a file's text.
+func Detect(files []string, read func(name string) string) string {
+	has := func(name string) bool { return slices.Contains(files, name) }
+	some := func(patterns ...string) bool {
+		return slices.ContainsFunc(files, func(name string) bool {
+			return slices.ContainsFunc(patterns, func(p string) bool { ok, _ := path.Match(p, path.Base(name)); return ok })
+		})
+	}
+	var node struct{ Scripts struct{ Test string } }
+	if has("package.json") {
+		_ = json.Unmarshal([]byte(read("package.json")), &node) // npm will say what is wrong with it
+	}
+	switch {
+	case has("go.mod") && some("*_test.go"):
+		return "go test -v ./..."
+	case has("Cargo.toml"):
+		return "cargo test --no-fail-fast"
+	case has("pom.xml"):
+		return "mvn -o -B test"
+	case node.Scripts.Test != "" && !strings.Contains(node.Scripts.Test, "no test specified"):
+		return "npm test"
+	case some("test_*.py", "*_test.py"):
+		return "if python3 -c 'import pytest' 2>/dev/null; then python3 -m pytest -q; else python3 -m unittest -v; fi"
+	}
+	return ""
+}
+
+// Verbose goes before a test command. It makes runners name each test, and not wait for input.
+const Verbose = `export CI=true COLUMNS=200 PYTEST_ADDOPTS="$PYTEST_ADDOPTS -rA --continue-on-collection-errors"; `
+
+// Tests is what one run of the tests says.
+type Tests struct {
+	Status int
+	// Passed and Failed are names. Stubbed are the failures that reached a stub; they are not among Failed.
+	Passed, Failed, Stubbed []string
+	// Count is how many passed, which some runners say without naming them.
+	Count, Skipped int
+}
+
+func lines(pattern string) *regexp.Regexp { return regexp.MustCompile("(?m)" + pattern) }
+
+// Each pattern has one alternative for each runner, and each alternative one group.
+var (
+	passed = lines(`^PASSED (\S.*)$` + // pytest
+		`|^\s*--- PASS: (\S+)` + // go
+		`|^test (\S.*) \.\.\. ok$` + // cargo
+		`|^\S+ \((\S+)\) \.\.\. ok$` + // unittest
+		`|^\s*ok \d+ - ([^#\n]*[^#\s])$` + // TAP
+		`|^\s*[✔✓] (.+?)(?: \([\d.]+ ?ms\))?$`) // node, mocha, jest
+	failed = lines(`^(?:FAILED|ERROR) ([^\s(]\S*?(?:\[.*?\])?)(?: - .*)?$` +
+		`|^\s*--- FAIL: (\S+)|^FAIL\s+(\S+) \[(?:build|setup) failed\]` +
+		`|^test (\S.*) \.\.\. FAILED$` +
+		`|^(?:FAIL|ERROR): \S+ \((\S+)\)` +
+		`|^\s*not ok \d+ - ([^#\n]*[^#\s])$` +
+		`|^\s*✖ (.+?) \([\d.]+ms\)$|^  ● (\S.*)$|^ FAIL  (\S+ > .*)$|^  \d+\) (\S.*?):?$` +
+		`|^\[ERROR\] (\S+) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!`) // maven
+	// heading starts the details of a failure, where those do not follow the line that names it.
+	heading = lines(`^_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+$|^---- (\S.*) stdout ----$|^=+ (?:PASSES|short test summary info) =+()$|^\s*=== RUN +(\S+)`)
+	count   = lines(`^\s*(\d+) passing|^\s*Tests:? .*?(\d+) passed|^\[\w+\] Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+$`)
+	notRun  = lines(`^\[\w+\] Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: (\d+)$`)
+	skipped = lines(`^(?:=|\d|\s*Tests:? ).*?\b(\d+) skipped|^\d* ?(\d+) skipped|^test result: .* (\d+) ignored|^[#ℹ] skipped (\d+)|^\s*(\d+) pending|\(.*skipped=(\d+).*\)$|^\[\w+\] Tests run: .*Skipped: (\d+)$`)
+	goSkip  = lines(`^\s*--- SKIP: `)
+)
+
+// Parse reads the output of a test command. A failure whose details have stubMark reached a stub.
+func Parse(output string, status int, stubMark string) Tests {
+	t := Tests{Status: status, Passed: groups(passed, output)}
+	t.Count = max(len(t.Passed), sum(count, output)-sum(notRun, output))
+	t.Skipped = sum(skipped, output) + len(goSkip.FindAllString(output, -1))
+
+	// The details of a failure run from a line that names it to the next line that names any test.
+	starts := slices.Concat(failed.FindAllStringIndex(output, -1), heading.FindAllStringIndex(output, -1), passed.FindAllStringIndex(output, -1))
+	slices.SortFunc(starts, func(a, b []int) int { return a[0] - b[0] })
+	var atStub []string
+	for i, start := range starts {
+		end := len(output)
+		if i+1 < len(starts) {
+			end = starts[i+1][0]
+		}
+		if line := output[start[0]:start[1]]; strings.Contains(output[start[0]:end], stubMark) {
+			atStub = slices.Concat(atStub, groups(failed, line), groups(heading, line))
+		}
+	}
+	for _, name := range groups(failed, output) {
+		dotted := "." + strings.ReplaceAll(name, "::", ".")
+		switch {
+		case slices.Contains(t.Failed, name) || slices.Contains(t.Stubbed, name):
+		case slices.ContainsFunc(atStub, func(s string) bool {
+			return s == name || strings.HasSuffix(dotted, "."+s) || strings.HasPrefix(s, name+"/")
+		}):
+			t.Stubbed = append(t.Stubbed, name)
+		default:
+			t.Failed = append(t.Failed, name)
+		}
+	}
+	if status == 0 {
+		t.Failed, t.Stubbed = nil, nil // whatever tests print, the runner knows best
+	} else if len(t.Failed)+len(t.Stubbed) == 0 && strings.Contains(output, stubMark) {
+		t.Stubbed = []string{Unnamed}
+	} else if len(t.Failed)+len(t.Stubbed) == 0 {
+		t.Failed = []string{Unnamed}
+	}
+	return t
+}
+
+// Unnamed stands for the failure of a run that names no failing test.
+const Unnamed = "the test command"
+
+// Broken returns the failures that before did not have.
+func (t Tests) Broken(before Tests) []string {
+	return slices.DeleteFunc(slices.Clone(t.Failed), func(name string) bool {
+		return slices.Contains(before.Failed, name) && (name != Unnamed || before.Status == t.Status)
+	})
+}
+
+// Dropped returns how many tests that ran before no longer do, and those of their names that are known.
+func (t Tests) Dropped(before Tests) (n int, names []string) {
+	ran := map[string]bool{}
+	for _, name := range slices.Concat(t.Passed, t.Failed, t.Stubbed) {
+		ran[name] = true
+	}
+	for _, name := range slices.Concat(before.Passed, before.Failed, before.Stubbed) {
+		// A file or package that did not build before is no test.
+		whole := name == Unnamed || slices.ContainsFunc(t.Passed, func(p string) bool { return strings.HasPrefix(p, name+"::") })
+		if !ran[name] && !whole {
+			ran[name], names = true, append(names, name)
+		}
+	}
+	return max(len(names), before.Count-t.Count-len(t.Failed)-len(t.Stubbed)), names
+}
+
+func groups(pattern *regexp.Regexp, text string) (found []string) {
+	for _, m := range pattern.FindAllStringSubmatch(text, -1) {
+		if name := strings.Join(m[1:], ""); name != "" {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+func sum(pattern *regexp.Regexp, text string) (total int) {
+	for _, m := range pattern.FindAllStringSubmatch(text, -1) {
+		for _, digits := range m[1:] {
+			n, _ := strconv.Atoi(digits)
+			total += n
+		}
+	}
+	return total
+}

@@ -1,0 +1,34 @@
+package zones
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"cordon/zones/internal/store"
+	"cordon/zones/internal/text"
+)
+
+// TestCommand returns the shell line that the project suggests for its tests,
+// or "". It is as untrusted as the project, so it may run only in the sandbox.
+func (p *Project) TestCommand() (string, error) {
+	found, err := store.Read(p.root, store.Folder+"/project.toml", func(data []byte) ([]string, error) {
+		var settings struct {
+			Version int    `toml:"version"`
+			Test    string `toml:"test"`
+		}
+		file, err := text.Decode(data)
+		if err == nil {
+			err = toml.NewDecoder(strings.NewReader(strings.Join(file.Lines, "\n"))).DisallowUnknownFields().Decode(&settings)
+		}
+		if settings.Version > 1 {
+			return nil, errors.New("was written for a newer Cordon; upgrade Cordon")
+		} else if err != nil {
+			return nil, fmt.Errorf(`cannot be read (%w); all that it may hold is a line such as test = "make check"`, err)
+		}
+		return []string{strings.TrimSpace(settings.Test)}, nil
+	})
+	return strings.Join(found, ""), err
+}
