@@ -1,12 +1,17 @@
 // Package stub writes the text that stands in for concealed lines in the mirror.
 //
-// It sees only a view with skeletons, so a stub reveals nothing more. It
-// touches no file, process or network.
+// It promises that every line keeps its number, and that reaching a stub fails
+// with Mark and the zone's name. It is given only a view with skeletons, so a
+// stub reveals nothing that the view does not. It touches no file, process or
+// network.
+//
+// A language is a row in languages.go and cases in testdata/.
 package stub
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"cordon/zones/internal/syntax"
@@ -23,33 +28,139 @@ type Zone struct {
 	Signatures []string // as the marker shows them; nil for hidden
 }
 
-// Fill returns lines, a view with skeletons, with stubs in place of zones.
+// Fill returns as many lines as it is given, with stubs in place of zones.
+// lines is the view of the file at path, with a skeleton for each zone. Other
+// lines change too where the file would not build otherwise.
 func Fill(path string, lines []string, zones []Zone) []string {
-	out := slices.Clone(lines)
-	f := syntax.Parse(path, lines)
+	if zones = within(lines, zones); len(zones) == 0 {
+		return slices.Clone(lines)
+	}
+	if fill := formats[strings.ToLower(filepath.Ext(path))]; fill != nil {
+		return fill(blanked(lines, zones), zones)
+	}
+	f := open(path, lines)
+	if f == nil {
+		return blanked(lines, zones)
+	}
+	out := f.fill(zones)
+	next := open(path, out)
+	if next != nil && next.faults > f.faults { // a signature can say too little to be declared again
+		for i := range zones {
+			zones[i].Signatures = nil
+		}
+		out = open(path, lines).fill(zones)
+		next = open(path, out)
+	}
+	if next == nil || f.lang.tidy == nil {
+		return out
+	}
+	f.lang.tidy(next)
+	return next.apply()
+}
+
+// Advice returns one sentence for the user if the stub of z may keep the
+// project from building or loading, or may go unnoticed. Otherwise it is "".
+func Advice(path string, lines []string, z Zone) string {
+	f := open(path, lines)
+	if f == nil {
+		return ""
+	}
+	f.fill(within(lines, []Zone{z}))
+	return f.advice
+}
+
+const (
+	adviseInterface = "in the sandbox, code that uses what these lines define may not build or load; lock them as interface to show only the names and signatures"
+	adviseValue     = "the sandbox gets a placeholder for the value defined here, so other files that use it may not build, or may fail without naming the zone"
+	adviseType      = "the sandbox gets this type without its attributes or the parts that signatures leave out, so code that relies on those may not build"
+	adviseHeader    = "these lines hold only a part of a definition, so the sandbox must do without all of it; lock its body, or all of it as interface"
+	adviseLoad      = "these lines run when the program loads, so the sandbox skips them and tests that rely on them may fail without naming the zone"
+	adviseSuper     = "these lines may call the superclass's constructor, without which the class may not build in the sandbox; leave that call outside the zone"
+)
+
+// within returns the parts of zones that are in lines, in order.
+func within(lines []string, zones []Zone) (kept []Zone) {
 	for _, z := range zones {
-		if f.Language() != "Python" || z.Span.Empty() || strings.TrimSpace(lines[z.Span.Start]) != "def z(): pass" {
-			continue
+		if z.Span = (text.Span{Start: max(z.Span.Start, 0), End: min(z.Span.End, len(lines))}); !z.Span.Empty() {
+			kept = append(kept, z)
 		}
-		indent, fail := text.Indent(lines[z.Span.Start]), "raise NotImplementedError("+strconv.Quote(Mark+z.Name)+")"
-		if slices.ContainsFunc(f.Definitions(), func(d syntax.Definition) bool { return d.Function && d.Body.Contains(z.Span) }) {
-			out[z.Span.Start] = indent + fail
-		}
-		for i, signature := range z.Signatures {
-			if head, _, ok := strings.Cut(signature, "("); ok && strings.Contains(head, "def ") && i < z.Span.Len() {
-				out[z.Span.Start+i] = indent + head + "(*a, **k): " + fail
-			}
-		}
+	}
+	slices.SortFunc(kept, func(a, b Zone) int { return a.Span.Start - b.Span.Start })
+	return kept
+}
+
+func blanked(lines []string, zones []Zone) []string {
+	out := slices.Clone(lines)
+	for _, z := range zones {
+		clear(z.Span.Of(out))
 	}
 	return out
 }
 
-// Advice warns of a zone whose stub may not keep the project building, or is "".
-func Advice(path string, lines []string, z Zone) string {
-	f := syntax.Parse(path, lines)
-	inBody := slices.ContainsFunc(f.Definitions(), func(d syntax.Definition) bool { return d.Function && d.Body.Contains(z.Span) })
-	if z.Signatures == nil && !inBody && slices.Contains([]string{"Go", "Rust", "Java", "C"}, f.Language()) {
-		return "code that uses what these lines define will not build in the sandbox; lock them as interface to keep it building"
+// A file is source code and the edits planned for it.
+type file struct {
+	path   string
+	lang   *language
+	source string
+	root   *node
+	faults int
+
+	edits   []edit
+	slots   []*slot
+	lost    map[string]*zone // names whose value is not the real one
+	done    map[*node]bool   // nodes that have had an edit which must be made only once
+	serial  int              // the last placeholder number
+	defined set              // functions that a slot has given a body
+	home    int              // where the runtime is defined, or -1
+	advice  string
+}
+
+// A zone is a Zone by bytes: from its first token to its last.
+type zone struct {
+	Zone
+	start, end int
+	limit      int    // the end of its last line
+	message    string // a string literal
+	placed     bool   // its signatures have a slot
+}
+
+// open returns nil for a file with no tree.
+func open(path string, lines []string) *file {
+	parsed := syntax.Parse(path, lines)
+	lang := languages[parsed.Language()]
+	root, faults := parsed.Tree()
+	if lang == nil || root == nil {
+		return nil
 	}
-	return ""
+	return &file{path: path, lang: lang, source: strings.Join(lines, "\n") + "\n", root: root, faults: faults,
+		lost: map[string]*zone{}, done: map[*node]bool{}, defined: set{}, home: -1}
+}
+
+func (f *file) advise(advice string) { f.advice = cmp.Or(f.advice, advice) }
+
+func (f *file) fill(zones []Zone) []string {
+	offsets := []int{0}
+	for line := range strings.Lines(f.source) {
+		offsets = append(offsets, offsets[len(offsets)-1]+len(line))
+	}
+	f.findHome(zones)
+	for _, given := range zones {
+		z := &zone{Zone: given, start: -1, limit: offsets[given.Span.End] - 1, message: f.lang.quote(Mark + given.Name)}
+		first := offsets[given.Span.Start]
+		walk(f.root, func(n *node) bool {
+			overlaps := n.Start <= z.limit && first < n.End
+			if overlaps && n != f.root && (len(n.Children) == 0 || strings.Contains(n.Kind, "string")) {
+				if z.end = min(n.End, z.limit); z.start < 0 {
+					z.start = max(n.Start, first)
+				}
+				return false
+			}
+			return overlaps
+		})
+		if z.start >= 0 { // otherwise it is in a comment
+			f.amongDefinitions(f.root, z)
+		}
+	}
+	f.lang.finish(f)
+	return f.apply()
 }

@@ -109,13 +109,14 @@ func (h *header) add(n *node) {
 }
 
 // addChildren skips from each "=" to the end of its list entry, since a value
-// can look like a type or a name. The function in `f = () => {}` is kept.
+// can look like a type or a name. The function in `f = () => {}` is kept,
+// and so is the type in Rust's `Iterator<Item = T>`.
 func (h *header) addChildren(n *node) {
 	inValue := false
 	for i, child := range n.children {
 		switch child.kind {
 		case "=":
-			inValue = i+1 == len(n.children) || !h.leadsToBody(n.children[i+1])
+			inValue = n.kind != "type_binding" && (i+1 == len(n.children) || !h.leadsToBody(n.children[i+1]))
 		case ",", ")", ">", "]":
 			inValue = false
 		}

@@ -1,0 +1,118 @@
+package stub
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// c serves C++ too, which a header may be.
+func c() *language {
+	const isFunction = `[^(]*?(\w+) ?\([^*].*`
+	conditionals := words("preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef declaration_list")
+	lists := map[string]string{"field_declaration_list": "fields", "enumerator_list": "enum"}
+	for kind := range conditionals {
+		lists[kind] = "top"
+	}
+	return &language{
+		// It needs no header, and the compiler knows that it does not return.
+		fail:    `{ extern int (dprintf)(int, const char *, ...); (dprintf)(2, "%s\n", §); __builtin_abort(); }`,
+		escaped: "?", separator: " ", elided: "1", compiled: true,
+		functions: words("function_definition lambda_expression"),
+		blocks:    words("compound_statement case_statement"),
+		cases:     words("case_statement"),
+		lists:     lists,
+		literals:  map[string]string{"initializer_list": "0"},
+		rules: rules(
+			rule{in: "top", match: `#define (\w+)(\(.*)?`, make: cMacro},
+			rule{in: "top", match: `typedef (struct|union) … (\w+)`, text: "typedef $1 $2 $2; $1 $2 { char cordon;", opens: "fields", closes: "};", advice: adviseType},
+			rule{in: "top", match: `typedef enum … (\w+)`, text: "typedef int $1; enum { cordon_$1,", opens: "enum", closes: "};", advice: adviseType},
+			rule{in: "top", match: `(struct|union|class) \w+`, text: "$0 { char cordon;", opens: "fields", closes: "};", advice: adviseType},
+			rule{in: "top", match: `enum (\w+)`, text: "$0 { cordon_$1,", opens: "enum", closes: "};", advice: adviseType},
+			rule{in: "top fields", match: `.*(struct|union|enum) ….*|namespace .*`, advice: adviseType},
+			rule{in: "top", match: `(typedef|extern) .*`, text: "$0;"},
+			rule{in: "top", match: isFunction, make: cFunction},
+			rule{in: "enum", match: `\w+`, text: "$0,"},
+			rule{in: "fields", match: `.*\w.*[ *].*`, unless: `(static|extern|typedef|#define) |(struct|union|enum) \w+$|` + isFunction, text: "$0;"},
+			rule{in: "top", match: `.*[ *].*`, make: cVariables}),
+		naming: naming{
+			patterns: words("pointer_declarator array_declarator init_declarator"),
+			binds:    words("declaration.declarator parameter_declaration.declarator init_declarator.declarator"),
+			ignores:  words("function_declarator.declarator preproc_def.name preproc_function_def.name"),
+			scopes:   words("function_definition"),
+		},
+		finish: finishCompiled, value: emptyValue, grow: growPastLabels, slot: cSlot, tidy: tidyC,
+		refuses: func(_ *file, block *node) bool { // a switch's body, or an expression's value
+			return is(block.Parent, "switch_statement", "parenthesized_expression")
+		},
+	}
+}
+
+func cMacro(f *file, s *slot, m []string) string {
+	if number := f.placeholder(m[1], s.zone); m[2] == "" {
+		return fmt.Sprintf("\n%s %d\n", m[0], number)
+	}
+	return "\n" + m[0] + " (__extension__ ({ § 0; }))\n"
+}
+
+// cFunction defines a function, unless its signature is more likely that of a
+// prototype. The definition is weak, so that a wrong guess still links.
+func cFunction(f *file, s *slot, m []string) string {
+	isStatic := strings.Contains(" "+m[0], " static ") || strings.Contains(m[0], "inline ")
+	defined := f.defined[m[1]] || slices.ContainsFunc(all(f.root, "function_definition"), func(n *node) bool { return slices.Contains(n.Names, m[1]) && !f.isCut(n) })
+	if defined || !isStatic && strings.HasPrefix(path.Ext(f.path), ".h") {
+		return m[0] + ";"
+	}
+	if f.defined[m[1]] = true; !isStatic && m[1] != "main" {
+		return "__attribute__((weak)) " + m[0] + " { § }"
+	}
+	return m[0] + " { § }"
+}
+
+var cDeclarator = regexp.MustCompile(`(\w+)(\)\(.*|(\[.*\])?)$`)
+
+func cVariables(f *file, s *slot, m []string) string {
+	for _, part := range split(m[0]) {
+		if name := cDeclarator.FindStringSubmatch(part); name != nil {
+			f.placeholder(name[1], s.zone)
+		}
+	}
+	return strings.ReplaceAll(m[0], "[]", "[1]") + ";"
+}
+
+var cLineEnds = regexp.MustCompile(`\s*\n\s*`)
+
+// cSlot gives each directive a line of its own. The zone had one for each.
+func cSlot(f *file, s *slot, text string) string {
+	text = strings.TrimSuffix(cLineEnds.ReplaceAllString(text, "\n"), "\n")
+	if !s.spill {
+		text = strings.TrimPrefix(text, "\n")
+	}
+	if strings.Count(text, "\n") > strings.Count(f.source[s.start:s.end], "\n") {
+		return ""
+	}
+	return text
+}
+
+// tidyC turns off the warnings that stubs cause, ahead of the first declaration.
+func tidyC(f *file) {
+	var pragmas string
+	for warning := range strings.FieldsSeq(`pragmas unknown-warning-option unused-parameter unused-variable unused-function unused-label unused-value
+		unused-but-set-variable unused-but-set-parameter unused-const-variable nested-externs redundant-decls`) {
+		pragmas += `_Pragma("GCC diagnostic ignored \"-W` + warning + `\"") `
+	}
+	var mark func(list *node)
+	mark = func(list *node) {
+		for _, n := range entries(list) {
+			if strings.HasPrefix(n.Kind, "preproc") && f.lang.lists[n.Kind] != "" {
+				mark(n)
+			} else if !strings.HasPrefix(f.text(n), "#") {
+				f.insert(n.Start, pragmas)
+				return
+			}
+		}
+	}
+	mark(f.root)
+}

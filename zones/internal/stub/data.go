@@ -1,0 +1,202 @@
+package stub
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
+
+	"cordon/zones/internal/text"
+)
+
+// formats fill data files, whose zones arrive blank. Data cannot fail: it is absent, and the message says so.
+var formats = map[string]func(lines []string, zones []Zone) []string{
+	".json": fillJSON, ".jsonc": fillJSON, ".yaml": fillYAML, ".yml": fillYAML,
+	".toml": func(lines []string, zones []Zone) []string { return growUntil(lines, zones, isTOML) },
+}
+
+func isTOML(s string) bool { return toml.Unmarshal([]byte(s), new(any)) == nil }
+
+func isYAML(s string) bool {
+	for decoder := yaml.NewDecoder(strings.NewReader(s)); ; {
+		if err := decoder.Decode(new(any)); err != nil {
+			return errors.Is(err, io.EOF)
+		}
+	}
+}
+
+// isJSON allows comments and final commas, as many tools' settings do.
+func isJSON(s string) bool {
+	return json.Valid([]byte(jsonComma.ReplaceAllString(strings.Join(jsonTokens(s), " "), "$1")))
+}
+
+var (
+	yamlAnchor = regexp.MustCompile(`&([\w.-]+)`)
+	yamlAlias  = regexp.MustCompile(`(?:: +|- +|[\[,] *)\*[\w.-]+`)
+)
+
+func fillYAML(lines []string, zones []Zone) []string {
+	anchors := set{}
+	for i, line := range lines {
+		for _, m := range yamlAnchor.FindAllStringSubmatch(line, -1) {
+			anchors[m[1]] = true
+		}
+		if i >= zones[0].Span.End && !strings.ContainsAny(line, `"'`) {
+			lines[i] = yamlAlias.ReplaceAllStringFunc(line, func(alias string) string {
+				if before, name, _ := strings.Cut(alias, "*"); !anchors[name] {
+					return before + "{}"
+				}
+				return alias
+			})
+		}
+	}
+	return growUntil(lines, zones, isYAML)
+}
+
+// growUntil turns each zone into a comment, with as few lines around it as it takes for the file to parse.
+func growUntil(lines []string, zones []Zone, parses func(string) bool) (out []string) {
+	grown := func(up, down int) []string {
+		out := slices.Clone(lines)
+		for _, z := range zones {
+			clear(out[max(z.Span.Start-up, 0):min(z.Span.End+down, len(out))])
+		}
+		for _, z := range zones {
+			out[z.Span.Start] = text.Indent(out[z.Span.Start:]...) + "# " + new(language).quote(Mark+z.Name)
+		}
+		return out
+	}
+	if strings.Contains(strings.Join(lines, "\n"), "{{-") { // a template, which never parsed
+		return grown(0, 0)
+	}
+	steps := []int{0, 1, 2, 3, 5, 8, 13, 21, 55, 144, len(lines)}
+	for sum := range 2*len(steps) - 1 {
+		for up := max(0, sum-len(steps)+1); up <= min(sum, len(steps)-1); up++ {
+			if out = grown(steps[up], steps[sum-up]); parses(strings.Join(out, "\n")) {
+				return out
+			}
+		}
+	}
+	return out
+}
+
+var (
+	jsonToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//.*|/\*.*?\*/|[\[\]{}:,]|[^\s"\[\]{}:,]+`)
+	jsonComma = regexp.MustCompile(`,(\s*[\]}])`)
+	jsonKey   = regexp.MustCompile(`^\s*"(?:[^"\\]|\\.)*"\s*:`)
+)
+
+func jsonTokens(line string) []string {
+	return slices.DeleteFunc(jsonToken.FindAllString(line, -1), func(token string) bool { return token[0] == '/' })
+}
+
+// A bracket is an open object or array, with the indentation of the line that opens it.
+type bracket struct {
+	closer string
+	indent int
+}
+
+var jsonOpeners = map[string]string{"}": "{", "]": "["}
+
+// fillJSON gives each zone one entry, and the brackets that the indentation after it calls for.
+// If that does not parse, the whole file becomes one entry.
+func fillJSON(lines []string, zones []Zone) []string {
+	var open []bracket
+	var tokens []string
+	message := ""
+	for i := range lines {
+		if k := slices.IndexFunc(zones, func(z Zone) bool { return z.Span.Start == i }); k >= 0 {
+			quoted, _ := json.Marshal(Mark + zones[k].Name)
+			message = string(quoted)
+			if k+1 == len(zones) || !text.Blank(lines[i:zones[k+1].Span.Start]...) {
+				lines[i], open = jsonBridge(open, tokens, lines[i:], message)
+				tokens = append(tokens, jsonTokens(lines[i])...)
+				continue
+			}
+		}
+		for _, token := range jsonTokens(lines[i]) {
+			if tokens = append(tokens, token); token == "{" || token == "[" {
+				open = append(open, bracket{string(token[0] + 2), len(text.Indent(lines[i]))})
+			} else if jsonOpeners[token] != "" && len(open) > 0 {
+				open = open[:len(open)-1]
+			}
+		}
+	}
+	if !isJSON(strings.Join(lines, "\n")) {
+		clear(lines)
+		lines[zones[0].Span.Start] = "{" + message + ": null}"
+	}
+	return lines
+}
+
+// jsonBridge returns the text that leads from the tokens before a zone to the lines after it, and what is open then.
+func jsonBridge(open []bracket, before, after []string, message string) (string, []bracket) {
+	var wanted []bracket // what the lines after it close or need, outermost first
+	next, least := "", -1
+	for _, line := range after {
+		tokens, indent := jsonTokens(line), len(text.Indent(line))
+		if len(tokens) == 0 || least >= 0 && indent >= least {
+			continue
+		}
+		if least = indent; jsonOpeners[tokens[0]] != "" {
+			wanted = slices.Insert(wanted, 0, bracket{tokens[0], indent})
+		} else if next == "" && jsonKey.MatchString(line) {
+			wanted = []bracket{{"}", -indent}}
+		} else if next == "" && indent > 0 {
+			wanted = []bracket{{"]", -indent}}
+		}
+		if next == "" {
+			next = tokens[0]
+		}
+	}
+	if n := len(wanted); n > 0 && wanted[n-1].indent < 0 { // the list of the next entry, if no line closes it
+		if wanted[n-1].indent = -wanted[n-1].indent - 1; n > 1 && wanted[n-2].closer == wanted[n-1].closer {
+			wanted = wanted[:n-1]
+		}
+	}
+	keep := 0
+	for keep < len(open) && len(wanted) > 0 && (open[keep].indent < wanted[0].indent || open[keep] == wanted[0]) {
+		if keep++; open[keep-1] == wanted[0] {
+			wanted = wanted[1:]
+		}
+	}
+	if len(wanted) == 1 && keep > 0 && open[keep-1].closer == wanted[0].closer && jsonOpeners[next] == "" && wanted[0].indent%2 == 1 {
+		wanted = nil
+	}
+	var b strings.Builder
+	previous := ""
+	if len(before) > 0 {
+		previous = before[len(before)-1]
+	}
+	entry := func(value string) {
+		if previous != "" && !strings.Contains("{[,:", previous) {
+			b.WriteString(", ")
+		}
+		if len(open) > 0 && open[len(open)-1].closer == "}" && previous != ":" {
+			b.WriteString(message + ": ")
+			value = strings.Replace(value, message, "null", 1)
+		}
+		b.WriteString(value)
+		previous = value
+	}
+	if len(open) > 0 && (len(wanted) == 0 || keep < len(open)) {
+		entry(message)
+	} else if previous == "" && next == "" {
+		entry("{" + message + ": null}")
+	}
+	for ; len(open) > keep; open = open[:len(open)-1] {
+		b.WriteString(open[len(open)-1].closer)
+	}
+	for _, w := range wanted {
+		entry(jsonOpeners[w.closer])
+		open = append(open, w)
+	}
+	if len(open) > 0 && jsonOpeners[next] == "" && next != "," && !strings.Contains("{[", previous) {
+		b.WriteString(",")
+	}
+	return b.String(), open
+}

@@ -1,0 +1,167 @@
+package stub
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func golang() *language {
+	const names = `([\pL\pN_]+(?:, [\pL\pN_]+)*)(?: (.+))?`
+	cases := "expression_case type_case default_case "
+	return &language{
+		fail: "panic(§);", separator: "; ", elided: "1", compiled: true,
+		functions: words("function_declaration method_declaration func_literal"),
+		blocks:    words(cases + "block communication_case"),
+		cases:     words(cases),
+		lists: map[string]string{"field_declaration_list": "fields", "interface_type": "fields", "const_declaration": "const",
+			"var_spec_list": "var", "import_spec_list": "imports"},
+		literals: map[string]string{"literal_value": ""},
+		rules: rules(
+			rule{in: "top", match: `func init\(\)`, advice: adviseLoad},
+			rule{in: "top", match: `func .*`, text: "$0 { § };"},
+			rule{in: "top", match: `type .* (struct|interface)`, text: "$0 {", opens: "fields", closes: "};"},
+			rule{in: "top", match: `type \S+`, text: "$0 = any;", advice: adviseType},
+			rule{in: "top", match: `type .*`, text: "$0;"},
+			rule{in: "top", match: `(const|var) ` + names, make: goValues},
+			rule{in: "const var", match: `()` + names, make: goValues},
+			rule{in: "fields", match: `(\S+) …`, text: "$1 any;", advice: adviseType},
+			rule{in: "fields", match: `.*`, unless: `(const|func|type|var) `, text: "$0;"}),
+		naming: naming{
+			patterns: words("expression_list"),
+			binds: words(`short_var_declaration.left range_clause.left receive_statement.left type_switch_statement.alias var_spec.name const_spec.name
+				parameter_declaration.name variadic_parameter_declaration.name function_declaration.name`),
+			ignores: words("package_clause. import_spec.name"),
+			scopes:  words(cases + "communication_case block function_declaration method_declaration func_literal function_type method_elem if_statement for_statement expression_switch_statement type_switch_statement"),
+			ordered: true,
+		},
+		finish: finishCompiled, value: emptyValue, grow: growPastLabels, statement: goStatement, slot: goSlot, tidy: tidyGo,
+		refuses: func(_ *file, block *node) bool {
+			return is(block, "default_case") && is(block.Parent, "select_statement")
+		},
+	}
+}
+
+// goValues declares constants or variables: m has the keyword, the names and the type.
+func goValues(f *file, s *slot, m []string) (text string) {
+	for name := range strings.SplitSeq(m[2], ", ") {
+		value := strconv.Itoa(f.placeholder(name, s.zone))
+		quoted := regexp.QuoteMeta(name)
+		switch isConst := m[1] == "const" || is(s.list, "const_declaration"); {
+		case m[3] == "string" || m[3] == "" && regexp.MustCompile(quoted+` ?\+ ?"|" ?\+ ?`+quoted+`\b|Compile\(`+quoted+`\)`).MatchString(f.source):
+			value = `¶ + " #` + value + `"`
+		case m[3] == "bool":
+			value = "false"
+		case m[3] == "" && !isConst && strings.HasPrefix(strings.ToLower(name), "err"):
+			value = "error(&struct{ error }{})"
+		case m[3] != "" && !isConst:
+			text += fmt.Sprintf("%s %s %s; ", m[1], name, m[3])
+			continue
+		case is(s.list, "const_declaration"):
+			value = "iota + " + value // the constants after it may repeat it
+		}
+		text += fmt.Sprintf("%s %s %s = %s; ", m[1], name, m[3], value)
+	}
+	return text
+}
+
+// goStatement uses every local in scope, since the zone may have held its only use.
+func goStatement(f *file, at *node, z *zone, plain string) string {
+	var locals []string
+	for n := at; n.Parent != f.root; n = n.Parent {
+		for _, s := range n.Parent.Children {
+			if s.End > n.Start || !is(s, "short_var_declaration", "var_declaration", "range_clause", "for_clause", "receive_statement") && s.Field != "alias" {
+				continue
+			}
+			walk(s, func(c *node) bool {
+				if place, _ := f.lang.naming.placeOf(c); c.Kind == "identifier" && f.lang.naming.binds[place] && f.text(c) != "_" {
+					locals = append(locals, "_ = "+f.text(c)+"; ")
+				}
+				return !is(c, "func_literal", "function_type", "interface_type")
+			})
+		}
+	}
+	if function := above(at, f.lang.functions); is(function, "function_declaration") && f.text(child(function, "name")) == "init" {
+		f.advise(adviseLoad)
+		plain = "println(" + z.message + "); return;"
+	}
+	slices.Sort(locals)
+	return strings.Join(slices.Compact(locals), "") + plain
+}
+
+// goSlot keeps what the rest of the file cannot do without.
+func goSlot(f *file, s *slot, text string) string {
+	clause := child(f.root, "package_clause")
+	switch {
+	case s.list == f.root && clause == nil && s == f.slots[0] || clause != nil && f.isCut(clause) && s.start <= clause.Start:
+		f.advise("these lines hold the package clause, so the sandbox names the package after its folder; leave that line outside the zone")
+		name := regexp.MustCompile(`\W|^\d+`).ReplaceAllString(path.Base(path.Dir(f.path)), "")
+		if name == "" || strings.Contains(f.source, "\nfunc main()") {
+			name = "main"
+		}
+		return "package " + name + "; " + text
+	case text == "" && is(s.list, "const_declaration") && !s.spill:
+		return "_ = iota;"
+	}
+	return text
+}
+
+// growPastLabels takes in the whole function if a jump to a label would outlive the label.
+func growPastLabels(f *file, first *node) *node {
+	function := above(first, f.lang.functions)
+	goes := func(n *node) bool { return first.Start <= n.Start && n.End <= first.Parent.End }
+	kept := set{}
+	for _, n := range all(function, "labeled_statement") {
+		kept[f.text(child(n, "label"))] = !goes(n)
+	}
+	for _, n := range all(function, "goto_statement") {
+		if target := strings.Trim(strings.TrimPrefix(f.text(n), "goto"), " \t;"); !goes(n) && !kept[target] && child(function, "body") != nil {
+			return entries(child(function, "body"))[0]
+		}
+	}
+	return first
+}
+
+var goVersion = regexp.MustCompile(`[./]v\d+$`)
+
+// tidyGo blanks the imports and removes the labels that nothing uses any more.
+func tidyGo(f *file) {
+	uses, global := f.resolve()
+	used := set{}
+	for _, n := range uses {
+		if n.Field == "operand" && is(n.Parent, "selector_expression") || n.Field == "package" {
+			used[f.text(n)] = !global[f.text(n)]
+		}
+	}
+	var idle []*node
+	for _, spec := range all(f.root, "import_spec") {
+		name := f.text(child(spec, "name"))
+		if name == "" {
+			name = path.Base(goVersion.ReplaceAllString(strings.Trim(f.text(child(spec, "path")), "\"`"), ""))
+		}
+		if !used[name] && name != "_" && name != "." && name != "C" {
+			idle = append(idle, spec)
+		}
+		delete(used, name)
+	}
+	for _, spec := range idle {
+		from := f.text(child(spec, "path"))
+		keep := false
+		for name, isPackage := range used { // outside the standard library, a package's name may be only a part of its path
+			keep = keep || isPackage && len(name) > 1 && child(spec, "name") == nil && strings.Contains(from, ".") &&
+				strings.Contains(strings.ReplaceAll(from[strings.LastIndexByte(goVersion.ReplaceAllString(from[:len(from)-1], ""), '/')+1:], "-", ""), name)
+		}
+		if !keep {
+			f.replace(spec.Start, spec.End, "_ "+from)
+		}
+	}
+	for _, n := range all(f.root, "labeled_statement") {
+		label := child(n, "label")
+		if function := above(n, f.lang.functions); function != nil && !slices.ContainsFunc(all(function, "label_name"), func(use *node) bool { return use != label && f.text(use) == f.text(label) }) {
+			f.replace(label.Start, label.End, "_")
+		}
+	}
+}

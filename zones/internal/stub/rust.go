@@ -1,0 +1,168 @@
+package stub
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func rust() *language {
+	const item = `(?:pub(?:\(.*?\))? )?(?:(?:default|const|async|unsafe|extern|…) )*`
+	return &language{
+		fail: `panic!("{}", §)`, separator: " ", elided: "1", compiled: true,
+		functions: words("function_item closure_expression"),
+		blocks:    words("block match_block"),
+		lists:     map[string]string{"declaration_list": "top", "field_declaration_list": "fields", "enum_variant_list": "variants"},
+		rules: rules(
+			rule{in: "top impl", match: item + `fn .*`, make: rustFunction},
+			rule{in: "top", match: item + `(impl|trait)\b.*`, text: "$0 {", opens: "impl", closes: "}"},
+			rule{in: "top", match: item + `struct \w+(<.*>)?\(.*`, text: "$0;", advice: adviseType},
+			rule{in: "top", match: item + `(struct|union) .*`, text: "$0 {", opens: "fields", closes: "}", advice: adviseType},
+			rule{in: "top", match: item + `enum .*`, text: "$0 {", opens: "variants", closes: "}", advice: adviseType},
+			rule{in: "top", match: item + `mod .*`, make: func(_ *file, s *slot, m []string) string {
+				if s.zone.Span.Len() > 2*len(s.signatures) { // too long to be a list of files
+					return m[0] + " {}"
+				}
+				return m[0] + ";"
+			}},
+			rule{in: "top impl", match: item + `type .*`, text: "$0 = ();", advice: adviseType},
+			rule{in: "top impl", match: `(?:pub(?:\(.*?\))? )?(?:const|static)(?: mut)? (\w+): (.*)`, make: rustValue},
+			rule{in: "top", match: `macro_rules! \w+`, text: "$0 { ($$($$any:tt)*) => { § } }"},
+			rule{in: "fields", match: item + `(r#)?\w+: .*`, unless: `(pub\S* )?const `, text: "$0,"},
+			rule{in: "variants", match: `\w+\(.*\)`, text: "$0,"},
+			rule{in: "variants", match: `\w+`, make: rustVariant},
+			rule{in: "variants", match: `\w+: .*`}),
+		naming: naming{
+			patterns: words("tuple_pattern tuple_struct_pattern slice_pattern reference_pattern ref_pattern mut_pattern match_pattern field_pattern struct_pattern"),
+			binds: words(`function_item.name const_item.name static_item.name let_declaration.pattern let_condition.pattern parameter.pattern for_expression.pattern
+				closure_parameters. use_list. use_as_clause.alias scoped_identifier.name const_parameter.name function_signature_item.name enum_variant.name`),
+			scopes: words("function_item"),
+		},
+		builtin: regexp.MustCompile(`^([A-Z]\w*[a-z]\w*|drop|size_of\w*|align_of\w*)$`),
+		imports: regexp.MustCompile(`::\*|include!|(?m)^\w+! ?[{(]`),
+		finish:  finishCompiled, value: emptyValue, grow: rustGrow, statement: rustStatement, slot: rustSlot, tidy: tidyRust,
+		// A block whose value gives a variable or a closure its type cannot do without one.
+		refuses: func(_ *file, block *node) bool {
+			return is(block.Parent, "closure_expression", "async_block", "let_declaration") && block.Field != "alternative" ||
+				is(block.Parent, "unsafe_block", "match_expression", "loop_expression") && !is(block.Parent.Parent, "expression_statement", "block")
+		},
+	}
+}
+
+var rustOpaque = regexp.MustCompile(`-> impl (.*?)(?:\s+where\b.*)?$`)
+
+// rustBody gives a failure the type that a function which returns "impl Trait" needs.
+func rustBody(header, failure string) string {
+	m := rustOpaque.FindStringSubmatch(strings.Join(strings.Fields(header), " "))
+	switch {
+	case m == nil:
+		return failure
+	case strings.Contains(m[1], "Future<"):
+		return "async { " + failure + " }"
+	case strings.Contains(m[1], "Iterator<"):
+		return failure + "; std::iter::empty()"
+	}
+	return "let z: Box<dyn " + m[1] + "> = " + failure + "; z"
+}
+
+func rustFunction(_ *file, s *slot, m []string) string {
+	if is(s.list.Parent, "foreign_mod_item") {
+		return m[0] + ";"
+	}
+	return strings.Replace(m[0], "extern …", "extern", 1) + " { " + rustBody(m[0], "§") + " }"
+}
+
+// rustVariant gives a variant the fields that follow it in the signatures.
+func rustVariant(_ *file, s *slot, m []string) string {
+	rest := s.signatures[slices.Index(s.signatures, m[0])+1:]
+	if end := slices.IndexFunc(rest, func(signature string) bool { return !strings.HasSuffix(strings.Fields(signature)[0], ":") }); end >= 0 {
+		rest = rest[:end]
+	}
+	if len(rest) == 0 {
+		return m[0] + ","
+	}
+	return m[0] + " { " + strings.Join(rest, ", ") + " },"
+}
+
+// rustValues has a constant for the types that have an obvious one. # is a number.
+var rustValues = rules(
+	rule{match: `[iuf](\d+|size)`, text: "# as $0"},
+	rule{match: `bool`, text: "false"},
+	rule{match: `char`, text: "'?'"},
+	rule{match: `&('static )?str`, text: "¶"},
+	rule{match: `&('static )?\[[^;]*\]`, text: "&[]"},
+	rule{match: `\[([iuf](?:\d+|size)); (.*)\]`, text: "[0 as $1; $2]"},
+	rule{match: `Option<.*`, text: "None"},
+	rule{match: `(.*Duration)`, text: "$1::from_secs(#)"},
+)
+
+func rustValue(f *file, s *slot, m []string) string {
+	number := fmt.Sprint(f.placeholder(m[1], s.zone))
+	for _, r := range rustValues {
+		if r.pattern.MatchString(m[2]) {
+			return m[0] + " = " + r.pattern.ReplaceAllString(m[2], strings.ReplaceAll(r.text, "#", number)) + ";"
+		}
+	}
+	return ""
+}
+
+// rustUntyped matches a value whose type only a later use settles.
+var rustUntyped = regexp.MustCompile(`^$|^None$|^(move )?\||\[\]$|::(new|default|channel)\(\)|::with_capacity\(|\.(collect|into|try_into|parse|sum)\(\)`)
+
+// rustGrow starts a stub at the first variable that would be left with no type, and takes in attributes.
+func rustGrow(f *file, first *node) *node {
+	for n, from := first, first; n == from || n.Parent != nil && !is(n, "function_item"); n = n.Parent {
+		before, _ := siblings(n)
+		for _, s := range slices.Backward(before) {
+			if is(s, "let_declaration") && child(s, "type") == nil && rustUntyped.MatchString(f.text(child(s, "value"))) {
+				name := f.text(last(all(child(s, "pattern"), "identifier")))
+				if n == from || !slices.ContainsFunc(all(s.Parent, "identifier"), func(use *node) bool { return use.Start > from.Parent.End && f.text(use) == name }) {
+					first = s
+				}
+			}
+		}
+	}
+	for before, _ := siblings(first); is(last(before), "attribute_item"); before, _ = siblings(first) {
+		first = last(before)
+	}
+	return first
+}
+
+func rustStatement(f *file, at *node, _ *zone, plain string) string {
+	if is(at.Parent, "match_block") {
+		return "_ => " + plain + ","
+	}
+	if function := at.Parent.Parent; is(function, "function_item") {
+		return rustBody(f.source[function.Start:at.Parent.Start], plain)
+	}
+	return plain
+}
+
+// rustSlot takes away attributes and doc comments that are left with no item.
+func rustSlot(_ *file, s *slot, text string) string {
+	if strings.TrimSpace(text) != "" || s.spill {
+		return text
+	}
+	start := s.list.Start
+	for _, n := range s.list.Children {
+		if n.End <= s.start && !is(n, "attribute_item") {
+			start = n.End
+		}
+	}
+	s.start = start
+	return ""
+}
+
+// tidyRust allows, after the file's own settings, what the stubs have left unused.
+func tidyRust(f *file) {
+	at := 0
+	for _, n := range f.root.Children {
+		if is(n, "inner_attribute_item") {
+			at = n.End
+		}
+	}
+	if child(f.root, "shebang") == nil || at > 0 {
+		f.insert(at, "#![allow(unused, missing_docs)] ")
+	}
+}
