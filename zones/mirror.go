@@ -133,8 +133,11 @@ type item struct {
 	source string
 	// stamp is the same only if make would give the same as last time. "" is never the same.
 	stamp string
-	make  func() (mirror.File, error)
+	// make may return errSame if the file still has the page with the given digest.
+	make func(page string) (mirror.File, error)
 }
+
+var errSame = errors.New("the file is as it was")
 
 // update makes the folder hold items. It makes those whose stamps have changed, or all if the basis has.
 func update(ctx context.Context, folder *mirror.Folder, items map[string]item, basis string, progress Progress, changed func(mirror.Record, mirror.File)) error {
@@ -166,19 +169,30 @@ func update(ctx context.Context, folder *mirror.Folder, items map[string]item, b
 		}
 		names := due[done:min(done+batch, len(due))]
 		files, errs := make([]mirror.File, len(names)), make([]error, len(names))
-		inParallel(len(names), func(i int) { files[i], errs[i] = items[names[i]].make() })
-		if err := errors.Join(errs...); err != nil {
-			return err
-		}
+		inParallel(len(names), func(i int) {
+			it, was := items[names[i]], folder.Records[names[i]]
+			if it.stamp == "" || it.stamp != was.Stamp {
+				was.Page = ""
+			}
+			files[i], errs[i] = it.make(was.Page)
+		})
 		for i, name := range names {
+			if errors.Is(errs[i], errSame) {
+				continue
+			} else if errs[i] != nil {
+				return errs[i]
+			}
 			changed(folder.Records[name], files[i])
 			if err := folder.Put(name, items[name].source, items[name].stamp, files[i]); err != nil {
 				return err
 			}
 		}
 	}
+	if basis == folder.Basis {
+		return nil
+	}
 	folder.Basis = basis
-	return nil
+	return folder.Change()
 }
 
 func has(sorted []string, s string) bool {

@@ -16,8 +16,9 @@ import (
 	"cordon/zones/internal/text"
 )
 
-// mirrorFile returns the view of a file as bytes, with stubs where it has markers.
-func (r *reading) mirrorFile(change *proposal.File) (out mirror.File, err error) {
+// mirrorFile returns the view of a file as bytes, with stubs where it has
+// markers. Stubs take a parse, so it returns errSame if they were made for this very page.
+func (r *reading) mirrorFile(change *proposal.File, made string) (out mirror.File, err error) {
 	f, saved := &viewed{change: change}, &ledger.Entry{}
 	if change.From != "" {
 		if f.source, err = r.source(change.From); err != nil || f.source.closed() || !f.source.exists() {
@@ -29,6 +30,11 @@ func (r *reading) mirrorFile(change *proposal.File) (out mirror.File, err error)
 	}
 	if err := r.render(f); err != nil {
 		return out, err
+	}
+	if len(f.page.Concealed()) > 0 {
+		if out.Page = digest(program(), f.page.Rows); out.Page == made {
+			return out, errSame
+		}
 	}
 	lines := f.page.Filled(func(seg page.Segment) []string { return seg.Skeleton() })
 	var stubs []stub.Zone

@@ -150,7 +150,7 @@ func (d *Draft) keepFile(name string, was mirror.Record, data []byte, deleted bo
 	change := &proposal.File{}
 	if f, err := r.locate(name); err == nil {
 		change = f.change
-		if now, err = r.mirrorFile(change); err != nil {
+		if now, err = r.mirrorFile(change, ""); err != nil {
 			return err
 		}
 	} else if !errors.Is(err, errNoFile) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"cordon/zones/internal/ledger"
@@ -87,8 +88,8 @@ func (r *reading) mirrorItems(site *Site) (map[string]item, error) {
 	if err != nil {
 		return nil, err
 	}
-	viewOf := func(change *proposal.File) func() (mirror.File, error) {
-		return func() (mirror.File, error) { return r.mirrorFile(change) }
+	viewOf := func(change *proposal.File) func(string) (mirror.File, error) {
+		return func(string) (mirror.File, error) { return r.mirrorFile(change, "") }
 	}
 	items := make(map[string]item, len(files))
 	links := map[string]string{}
@@ -96,8 +97,8 @@ func (r *reading) mirrorItems(site *Site) (map[string]item, error) {
 		switch shown := r.mask(f.name); {
 		case r.proposal.Origin(f.name) != nil:
 		case !f.link:
-			items[shown] = item{f.name, f.stamp, func() (mirror.File, error) {
-				return r.mirrorFile(&proposal.File{From: f.name, To: f.name, Name: shown})
+			items[shown] = item{f.name, f.stamp, func(page string) (mirror.File, error) {
+				return r.mirrorFile(&proposal.File{From: f.name, To: f.name, Name: shown}, page)
 			}}
 		default:
 			if target, inside := r.root.Rel(tree.Real(r.root.Abs(f.name))); inside {
@@ -136,12 +137,22 @@ func addLinks(items map[string]item, links map[string]string) {
 	for name, target := range links {
 		relative, err := filepath.Rel(path.Dir(name), target)
 		if err == nil && taken[target] && !taken[name] {
-			items[name] = item{stamp: relative, make: func() (mirror.File, error) {
+			items[name] = item{stamp: relative, make: func(string) (mirror.File, error) {
 				return mirror.File{Data: []byte(relative), Mode: fs.ModeSymlink}, nil
 			}}
 		}
 	}
 }
+
+// program tells this build of Cordon from another, whose stubs may differ.
+var program = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+})
 
 // mirrorBasis digests what can change the view of a file that has not changed
 // itself: the text whose copies are concealed, the masks, and Cordon.
@@ -155,12 +166,7 @@ func (r *reading) mirrorBasis() (string, error) {
 		return "", err
 	}
 	sum := sha256.New()
-	if program, err := os.Executable(); err == nil {
-		if info, err := os.Stat(program); err == nil {
-			fmt.Fprint(sum, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	fmt.Fprintf(sum, "%q %q %q %q", key, r.view.words, m.known, m.allowed)
+	fmt.Fprintf(sum, "%q %q %q %q %q", program(), key, r.view.words, m.known, m.allowed)
 	for _, abs := range r.trackedPaths() {
 		file := r.tracked[abs]
 		for _, z := range slices.Concat(file.Zones, file.saved.Zones) {

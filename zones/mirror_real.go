@@ -31,7 +31,7 @@ func (p *Project) RealMirror(ctx context.Context, progress Progress) (*Mirror, e
 		items, links := map[string]item{}, map[string]string{}
 		for _, f := range files {
 			if !f.link {
-				items[f.name] = item{f.name, f.stamp, func() (mirror.File, error) { return s.realFile(f.name) }}
+				items[f.name] = item{f.name, f.stamp, func(string) (mirror.File, error) { return s.realFile(f.name) }}
 			} else if target, inside := s.root.Rel(tree.Real(s.root.Abs(f.name))); inside {
 				links[f.name] = target
 			}
@@ -41,7 +41,7 @@ func (p *Project) RealMirror(ctx context.Context, progress Progress) (*Mirror, e
 		}
 		for _, c := range review.Changes {
 			if c.To != "" {
-				place(items, c.To, item{make: func() (mirror.File, error) { return s.changedFile(c) }})
+				place(items, c.To, item{make: func(string) (mirror.File, error) { return s.changedFile(c) }})
 			}
 		}
 		addLinks(items, links)

@@ -44,6 +44,8 @@ type File struct {
 	// Markers and Concealed count its stubs and their lines.
 	Markers, Concealed int
 	Masks              []secrets.Mask
+	// Page is a digest of the view that its stubs were made for.
+	Page string
 }
 
 // Digest is the same for files of the same bytes and mode.
@@ -56,7 +58,7 @@ func (f File) Digest() string {
 type Record struct {
 	// Source is the project's name for it, and Stamp tells whether that has changed.
 	Source, Stamp      string
-	Digest             string
+	Digest, Page       string
 	Mode               fs.FileMode
 	Markers, Concealed int
 	Masks              []secrets.Mask
@@ -158,7 +160,7 @@ func (f *Folder) Put(name, source, stamp string, file File) error {
 	if err := f.Change(); err != nil {
 		return err
 	}
-	was, now := f.Records[name], Record{source, stamp, file.Digest(), file.Mode, file.Markers, file.Concealed, file.Masks}
+	was, now := f.Records[name], Record{source, stamp, file.Digest(), file.Page, file.Mode, file.Markers, file.Concealed, file.Masks}
 	if was.Digest != now.Digest {
 		if err := f.Remove(name); err != nil {
 			return err
