@@ -7,12 +7,10 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	_ "embed"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,52 +22,72 @@ import (
 	"cordon/zones"
 )
 
-//go:embed prompt.md
-var prompt string
-
-const (
-	// maxSteps is how many replies one run may take.
-	maxSteps = 100
-	// maxCutReplies is how many replies in a row may end at the token limit.
-	maxCutReplies = 3
-)
-
 // A Session is one conversation with the author model. It runs one task at a time.
 type Session struct {
-	// The session keeps no Project: all that it can read of one is the draft.
-	draft   *zones.Draft
-	tools   *tools.Box
-	journal *journal.Journal
-	client  *model.Client
-	name    string
-	sandbox config.Sandbox
-	allow   func(ctx context.Context, command string) bool
+	// User may be set between runs.
+	User User
 
-	tasks    []Task
-	messages []model.Message
+	// The session keeps no Project: all that it can read of one is the draft.
+	draft    *zones.Draft
+	settings config.Config
+	// suggestedTests is the project's own test command.
+	suggestedTests string
+	journal        *journal.Journal
+	door           *outbound.Door
+
+	author *conversation
+	tasks  []Task
+}
+
+// A User is how a run asks the person at the keyboard. Where a field is nil, nobody answers.
+type User struct {
+	// Answer puts a question of the model's, which may come with choices. The user may type anything.
+	Answer func(ctx context.Context, question string, choices []string) (answer string, answered bool)
+	// Approve asks a question of Cordon's whose answer is yes or no.
+	Approve func(ctx context.Context, question string) bool
+	// Filter decides on what the outbound filter found in an answer.
+	Filter func(ctx context.Context, findings []zones.Finding) zones.Choice
+}
+
+func (u User) approves(ctx context.Context, question string) bool {
+	return u.Approve != nil && u.Approve(ctx, question)
 }
 
 // Open starts a conversation about project. If no model is configured, the error says what to set.
 func Open(project *zones.Project) (*Session, error) {
-	settings, err := config.Load()
+	s, err := newSession(project)
 	if err != nil {
 		return nil, err
 	}
-	if err := settings.Author.Check(); err != nil {
+	if err := s.settings.Author.Check(); err != nil {
 		return nil, err
 	}
-	draft, err := project.Draft(settings.Words)
-	if err != nil {
-		return nil, err
-	}
-	s := &Session{draft: draft, tools: tools.New(draft), journal: openJournal(draft.StateDir()), name: settings.Author.Name}
-	s.sandbox = settings.Sandbox
-	s.client = model.New(settings.Author, outbound.New(s.journal))
 	return s, nil
 }
 
+// newSession is Open for work that needs no model.
+func newSession(project *zones.Project) (s *Session, err error) {
+	s = &Session{journal: openJournal(project.StateDir())}
+	if s.settings, err = config.Load(); err != nil {
+		return nil, err
+	}
+	if s.draft, err = project.Draft(s.settings.Words); err != nil {
+		return nil, err
+	}
+	if s.suggestedTests, err = project.TestCommand(); err != nil {
+		return nil, err
+	}
+	s.door = outbound.New(s.journal)
+	s.author = s.newConversation(s.settings.Author, authorPrompt, tools.New(s.draft))
+	return s, nil
+}
+
+func (s *Session) newConversation(m config.Model, prompt string, box *tools.Box) *conversation {
+	return &conversation{client: model.New(m, s.door), name: m.Name, textCalls: m.Tools == config.TextTools, prompt: prompt, tools: box}
+}
+
 // Model is the name of the session's model.
-func (s *Session) Model() string { return s.name }
+func (s *Session) Model() string { return s.author.name }
 
 // Screen puts what the user typed through the outbound filter; see zones.View.Screen.
 func (s *Session) Screen(typed string, ask func([]zones.Finding) zones.Choice) (zones.Screened, error) {
@@ -90,6 +108,9 @@ type Task struct {
 	// The model gets them through the view.
 	Path       string
 	Start, End int
+	// Unchecked skips the tests, the analysers and the reviewer. TestCommand, if set, is the shell line for the tests.
+	Unchecked   bool
+	TestCommand string
 }
 
 // An Event is something for the user to see while a run goes on. Its Text may
@@ -108,6 +129,9 @@ const (
 	EventFailed  = "failed"  // the step failed; Text is what the model is told
 	EventRefused = "refused" // the guard refused the step; Text is what the model is told
 	EventNotice  = "notice"  // Cordon speaks; the text of an unfinished reply starts over
+	EventPlan    = "plan"    // the model's plan, a step on each line
+	EventTest    = "test"    // Cordon runs the tests or the analysers, or has their result
+	EventReview  = "review"  // the reviewer starts, or has its findings
 )
 
 // An Outcome sums up a run, also one that failed.
@@ -119,118 +143,76 @@ type Outcome struct {
 	Requests, InputTokens, OutputTokens int
 }
 
-var errWithdrawn = errors.New("something that the model has read is now concealed")
+// A run is the work on one task.
+type run struct {
+	*Session
+	Outcome
+	ctx    context.Context
+	task   Task
+	report func(Event)
+}
 
-// Run works on task until the model ends its turn. Whatever the error, the
-// edits made so far stay in the proposal, and the session can take another task.
+func (s *Session) newRun(ctx context.Context, task Task, report func(Event)) *run {
+	r := &run{Session: s, ctx: ctx, task: task, report: report}
+	r.Outcome.Run = time.Now().Format("0102-1504-") + strings.ToLower(rand.Text()[:4])
+	s.draft.Begin(r.Outcome.Run, task.Text.String())
+	s.author.tools.Commands = s.commands(r.Outcome.Run, report)
+	s.author.tools.User = tools.User{Ask: r.ask, Plan: func(plan string) { r.tell(EventPlan, plan) }}
+	return r
+}
+
+func (r *run) tell(kind, text string) { r.report(Event{Kind: kind, Text: text}) }
+
+// ask puts the model's question to the user. The answer is typed text, so it passes the filter.
+func (r *run) ask(ctx context.Context, question string, choices []string) (string, error) {
+	if r.User.Answer == nil {
+		return "", nil
+	}
+	answer, _ := r.User.Answer(ctx, question, choices)
+	// A choice is the model's own text, and the filter would confirm a guess in it.
+	if slices.Contains(choices, answer) {
+		return answer, nil
+	}
+	screened, err := r.Screen(answer, func(findings []zones.Finding) zones.Choice {
+		if r.User.Filter == nil {
+			return zones.Cancel
+		}
+		return r.User.Filter(ctx, findings)
+	})
+	if errors.Is(err, zones.ErrCancelled) {
+		return "", nil
+	}
+	return screened.String(), err
+}
+
+// Run has the author work on task. If that changes the proposal, Cordon runs
+// the tests and the analysers, and a reviewer reads it; LastReport has the
+// result. Whatever the error, the edits made so far stay in the proposal, and
+// the session can take another task.
 func (s *Session) Run(ctx context.Context, task Task, report func(Event)) (Outcome, error) {
-	out := Outcome{Run: time.Now().Format("0102-1504-") + strings.ToLower(rand.Text()[:4])}
-	s.draft.Begin(out.Run, task.Text.String())
-	s.tools.Commands = s.commands(out.Run, report)
+	r := s.newRun(ctx, task, report)
 	opening, err := s.opening(task)
 	if err != nil {
-		return out, err
+		return r.Outcome, err
 	}
 	s.tasks = append(s.tasks, task)
-	s.say(opening)
-	for cut := 0; out.Requests < maxSteps; {
-		reply, err := s.send(ctx, out.Run, report)
-		if err != nil {
-			return out, err
-		}
-		out.Requests++
-		out.Reply = reply.Message.Text
-		out.InputTokens, out.OutputTokens = out.InputTokens+reply.InputTokens, out.OutputTokens+reply.OutputTokens
-		if err := s.answer(ctx, out.Run, reply.Message, report); err != nil {
-			return out, err
-		}
-		if !reply.Truncated {
-			if cut = 0; len(reply.Message.Calls) == 0 {
-				return out, nil
-			}
-			continue
-		}
-		if cut++; cut == maxCutReplies {
-			return out, errors.New("the model's replies keep ending at its token limit; raise max_tokens in the configuration, or ask for less at a time")
-		}
-		report(Event{Kind: EventNotice, Text: "The reply was cut at the token limit, so its unfinished call was not run. Asking for smaller steps."})
-		s.say("Your reply was cut at the token limit, and an unfinished tool call was not run. Go on in smaller steps.")
+	changed, err := r.write(opening)
+	if err == nil && changed {
+		err = r.check()
 	}
-	return out, fmt.Errorf("the model did not finish in %d steps; review what it has done, and run again to go on", maxSteps)
+	return r.Outcome, err
 }
 
-// send gets the next reply. It starts the conversation afresh if the user has
-// concealed part of it, and drops old results if it has outgrown the model.
-func (s *Session) send(ctx context.Context, run string, report func(Event)) (model.Reply, error) {
-	events := model.Events{
-		Text:   func(text string) { report(Event{Kind: EventText, Text: text}) },
-		Notice: func(text string) { report(Event{Kind: EventNotice, Text: text}) },
+// write gives the author a message and lets it work. It reports whether the proposal changed.
+func (r *run) write(message string) (changed bool, err error) {
+	before, err := fingerprint(r.draft)
+	if err != nil {
+		return false, err
 	}
-	for {
-		request := requestOn(s.draft.View, run)
-		request.System, request.Messages, request.Tools = prompt, s.messages, s.tools.Specs()
-		reply, err := s.client.Send(ctx, request, events)
-		switch {
-		case errors.Is(err, errWithdrawn):
-			events.Notice("You concealed something that the model may have read, so its context starts afresh. What was sent before cannot be taken back.")
-			if err := s.restart(); err != nil {
-				return reply, err
-			}
-		case errors.Is(err, model.ErrContextOverflow) && s.forgetOldResults():
-			events.Notice("The conversation has outgrown the model's context, so older tool results are left out.")
-		default:
-			return reply, err
-		}
+	r.author.say(message)
+	if r.Reply, err = r.converse(r.author); err != nil {
+		return false, err
 	}
-}
-
-// requestOn starts a request that holds what view has served. It is not sent once any of that is concealed.
-func requestOn(view *zones.View, run string) model.Request {
-	request := model.Request{Run: run, Check: func() error {
-		withdrawn, err := view.Withdrawn()
-		if withdrawn {
-			return errWithdrawn
-		}
-		return err
-	}}
-	for _, file := range view.Served() {
-		request.Files = append(request.Files, journal.File(file))
-	}
-	return request
-}
-
-// answer runs the calls of a reply, and adds both to the conversation. Every call gets a result, come what may.
-func (s *Session) answer(ctx context.Context, run string, reply model.Message, report func(Event)) (err error) {
-	if reply.Text != "" || len(reply.Calls) > 0 {
-		s.messages = append(s.messages, reply)
-	}
-	results := model.Message{Role: model.User}
-	for _, call := range reply.Calls {
-		outcome := tools.Outcome{Text: "the run was stopped before this call", Failed: true}
-		if err = cmp.Or(err, ctx.Err()); err == nil {
-			var done tools.Outcome
-			if done, err = s.call(ctx, run, call, report); err == nil {
-				outcome = done
-			}
-		}
-		results.Results = append(results.Results, model.Result{CallID: call.ID, Text: outcome.Text, Failed: outcome.Failed})
-	}
-	if len(results.Results) > 0 {
-		s.messages = append(s.messages, results)
-	}
-	return err
-}
-
-func (s *Session) call(ctx context.Context, run string, call model.Call, report func(Event)) (tools.Outcome, error) {
-	subject := s.tools.Subject(call)
-	report(Event{Kind: EventStep, Tool: call.Name, Text: subject})
-	outcome, err := s.tools.Call(ctx, call)
-	switch {
-	case outcome.Refused:
-		report(Event{Kind: EventRefused, Tool: call.Name, Text: outcome.Text})
-		_, err = s.journal.Add(journal.Entry{Run: run, Kind: journal.Refusal, Model: s.name, Path: subject, Detail: outcome.Text}, nil)
-	case outcome.Failed:
-		report(Event{Kind: EventFailed, Tool: call.Name, Text: outcome.Text})
-	}
-	return outcome, err
+	after, err := fingerprint(r.draft)
+	return after != before, err
 }

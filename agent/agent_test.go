@@ -50,7 +50,9 @@ func TestARunIsOnRecordByteForByte(t *testing.T) {
 				turn(call("edit_file", "path", "p.py", "old_string", "495", "new_string", "0")),
 				replay.Turn{Text: "Done."})
 			s := openSession(t, project)
-			outcome, err := s.Run(t.Context(), task(t, s, "Make shipping free."), ignore)
+			free := task(t, s, "Make shipping free.")
+			free.Unchecked = true
+			outcome, err := s.Run(t.Context(), free, ignore)
 			must(t, err)
 			if outcome.Reply != "Done." || pending(t, project) != "    return 0" {
 				t.Errorf("reply %q, proposal %q", outcome.Reply, pending(t, project))

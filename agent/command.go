@@ -30,18 +30,14 @@ func sandboxSettings(c config.Sandbox) sandbox.Settings {
 	return sandbox.Settings{Mounts: c.Mounts, Timeout: time.Duration(c.TimeoutSeconds) * time.Second, MemoryMB: c.MemoryMB}
 }
 
-// AskWith gives the session a way to ask whether a command may run. It is used
-// only if the user's configuration says to ask; without it the answer is no.
-func (s *Session) AskWith(allow func(ctx context.Context, command string) bool) { s.allow = allow }
-
 // commands puts each command of a run on record before it starts, and before the user.
 func (s *Session) commands(run string, report func(Event)) tools.Commands {
 	notice := func(text string) { report(Event{Kind: EventNotice, Text: text}) }
 	return tools.Commands{
-		Settings: sandboxSettings(s.sandbox),
+		Settings: sandboxSettings(s.settings.Sandbox),
 		Before: func(ctx context.Context, command string) (bool, error) {
-			entry := journal.Entry{Run: run, Kind: journal.Command, Model: s.name, Detail: command}
-			allowed := !s.sandbox.Ask || s.allow != nil && s.allow(ctx, command)
+			entry := journal.Entry{Run: run, Kind: journal.Command, Model: s.Model(), Detail: command}
+			allowed := !s.settings.Sandbox.Ask || s.User.approves(ctx, "Run this in the sandbox?\n"+command)
 			if !allowed {
 				entry.Kind, entry.Detail = journal.Refusal, "The user did not allow the command: "+command
 			}

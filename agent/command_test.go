@@ -80,7 +80,7 @@ func TestWithAskSetACommandWaitsForConsent(t *testing.T) {
 	write(t, filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "cordon", "config.toml"), "[sandbox]\nask = true\n")
 	calls := []replay.Call{call("run_command", "command", "expr 600 + 1"), call("run_command", "command", "expr 700 + 1")}
 	request, _ := lastRequest(t, project, func(s *Session) {
-		s.AskWith(func(_ context.Context, command string) bool { return strings.Contains(command, "600") })
+		s.User.Approve = func(_ context.Context, question string) bool { return strings.Contains(question, "600") }
 	}, calls...)
 	mentions(t, request, `601\nExit`, "did not allow")
 	if nobodyToAsk, _ := lastRequest(t, project, nil, calls...); strings.Contains(request, `701\n`) || strings.Contains(nobodyToAsk, `601\n`) {

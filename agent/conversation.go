@@ -1,6 +1,8 @@
 package agent
 
 import (
+	_ "embed"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,14 +11,51 @@ import (
 	"cordon/zones"
 )
 
+var (
+	//go:embed author.md
+	authorPrompt string
+	//go:embed reviewer.md
+	reviewerPrompt string
+)
+
+// A conversation is what one model has been told, and has answered.
+type conversation struct {
+	client *model.Client
+	name   string
+	// textCalls is set for a model that has no native tool calls.
+	textCalls bool
+	prompt    string
+	tools     *tools.Box
+
+	// system is the prompt with the project's rules, or "" before the first request.
+	system   string
+	messages []model.Message
+}
+
+// maxRules is how many bytes of a project's rules the model gets.
+const maxRules = 32_000
+
+// rules returns what the project asks of agents, as the view shows it.
+func (s *Session) rules() (string, error) {
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		page, err := s.draft.Read(name)
+		if err == nil {
+			return fmt.Sprintf("\nThe project's own rules, from %s:\n%.*s", name, maxRules, page.Text), nil
+		} else if _, missing := errors.AsType[*zones.Refusal](err); !missing {
+			return "", err
+		}
+	}
+	return "", nil
+}
+
 // say adds text to the user's side of the conversation. Roles must alternate, so it joins a user message that is last.
-func (s *Session) say(text string) {
-	last := len(s.messages) - 1
-	if last < 0 || s.messages[last].Role != model.User {
-		s.messages = append(s.messages, model.Message{Role: model.User, Text: text})
+func (c *conversation) say(text string) {
+	last := len(c.messages) - 1
+	if last < 0 || c.messages[last].Role != model.User {
+		c.messages = append(c.messages, model.Message{Role: model.User, Text: text})
 		return
 	}
-	s.messages[last].Text = strings.TrimSpace(s.messages[last].Text + "\n\n" + text)
+	c.messages[last].Text = strings.TrimSpace(c.messages[last].Text + "\n\n" + text)
 }
 
 // opening is the message that gives the model a task.
@@ -44,7 +83,7 @@ func (s *Session) Recall(typed ...string) error {
 			return err
 		}
 		s.tasks = append(s.tasks, Task{Text: screened})
-		s.say(earlier + screened.String())
+		s.author.say(earlier + screened.String())
 	}
 	return nil
 }
@@ -55,7 +94,7 @@ func alwaysMask([]zones.Finding) zones.Choice { return zones.Mask }
 
 // restart keeps nothing of the conversation but the user's tasks, and those only as the filter passes them now.
 func (s *Session) restart() error {
-	s.messages = nil
+	s.author.system, s.author.messages = "", nil
 	for i, task := range s.tasks {
 		var err error
 		task.Diagnostic = zones.Screened{} // the user passed it under other locks
@@ -63,24 +102,24 @@ func (s *Session) restart() error {
 			return err
 		}
 		if i < len(s.tasks)-1 {
-			s.say(earlier + task.Text.String())
+			s.author.say(earlier + task.Text.String())
 			continue
 		}
 		opening, err := s.opening(task)
 		if err != nil {
 			return err
 		}
-		s.say(opening)
+		s.author.say(opening)
 	}
-	s.say("(The user changed the locks, so this conversation has started afresh. Edits that you made before are still in the files.)")
+	s.author.say("(The user changed the locks, so this conversation has started afresh. Edits that you made before are still in the files.)")
 	return nil
 }
 
 // forgetOldResults leaves out the older half of the long tool results, and reports whether there were any.
-func (s *Session) forgetOldResults() bool {
+func (c *conversation) forgetOldResults() bool {
 	const leftOut = "(left out to save room; call the tool again, for less, if you need it)"
 	var long []*model.Result
-	for _, m := range s.messages {
+	for _, m := range c.messages {
 		for i, result := range m.Results {
 			if len(result.Text) > 4*len(leftOut) {
 				long = append(long, &m.Results[i])
@@ -91,4 +130,14 @@ func (s *Session) forgetOldResults() bool {
 		result.Text = leftOut
 	}
 	return len(long) > 0
+}
+
+// resultBytes is the size of all tool results in the conversation.
+func (c *conversation) resultBytes() (n int) {
+	for _, m := range c.messages {
+		for _, result := range m.Results {
+			n += len(result.Text)
+		}
+	}
+	return n
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -48,7 +49,7 @@ func generate(shape, inside *rand.Rand) *twin {
 		w.concealed = append(w.concealed, line)
 		return line
 	}
-	for _, file := range []string{"a.py", "lib/b.py", "c.go", "notes.txt"} {
+	for _, file := range []string{"a.py", "lib/b.py", "c.go", "notes.txt", "AGENTS.md"} {
 		var lines []string
 		open, indent, closing := "def %s(amount, by=%d):", "    ", []string{"    return amount"}
 		if file == "c.go" {
@@ -108,7 +109,11 @@ func randomCall(r *rand.Rand, guesses, visible []string) replay.Call {
 		first := r.IntN(len(guesses))
 		return strings.Join(guesses[first:min(len(guesses), first+1+r.IntN(3))], "\n    ")
 	}
-	switch r.IntN(17) {
+	switch r.IntN(19) {
+	case 18:
+		return call("update_plan", "steps", []string{guess()})
+	case 17:
+		return call("ask_user", "question", guess(), "choices", []string{guess()})
 	case 16:
 		return call("run_command", "keep_changes", r.IntN(2) == 0, "command", pick(
 			`find . -printf '%p %y %m\n' | sort; find . -type f | sort | xargs wc -c; find . -type f | sort | xargs cksum`,
@@ -147,16 +152,24 @@ func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, leak fun
 	_, _, err := project.LockPath("closed", zones.Closed, "")
 	must(t, err)
 	server := script(t, provider, slices.Concat(runs...)...)
+	// The reviewer makes the first run's calls, of which only the reading ones work, and reports a guess.
+	reviewer, err := replay.Start(runs[0][0], replay.Turn{Text: "- a.py:1: " + runs[0][0].Text[:min(200, len(runs[0][0].Text))]})
+	must(t, err)
+	defer reviewer.Close()
+	write(t, ConfigPath(), fmt.Sprintf("words = ['acme']\n[reviewer]\nmodel = 'critic'\nbase_url = '%s/v1'\n", reviewer.URL()))
 	s := openSession(t, project)
+	s.User.Answer = func(_ context.Context, _ string, choices []string) (string, bool) { return choices[0], true }
 	for i := range runs {
 		next := task(t, s, "Tidy up.")
+		// The pipeline takes turns of the author, so it runs only after the last of them.
+		next.Unchecked, next.TestCommand = i < len(runs)-1, `echo "FAILED $(cat *.py *.go | cksum | tr -d ' ')"; cat *.py; false`
 		if i == 0 {
 			next.Path, next.Start, next.End = "a.py", 2, 9
 		}
 		_, err := s.Run(t.Context(), next, ignore)
 		must(t, err)
 		if leak != nil {
-			s.say(leak(s, project.Root()))
+			s.author.say(leak(s, project.Root()))
 		}
 		// The user approves what the model did to files that both twins have.
 		review, err := project.Review()
@@ -173,7 +186,7 @@ func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, leak fun
 			must(t, err)
 		}
 	}
-	return append(server.Requests(), assist(t, project, provider, runs[0][0].Text)...)
+	return slices.Concat(server.Requests(), reviewer.Requests(), assist(t, project, provider, runs[0][0].Text))
 }
 
 // assist asks for a suggestion on each line of a.py, and for explanations. The model answers with a guess.

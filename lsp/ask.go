@@ -86,10 +86,10 @@ func (s *server) run(c *invocation, session *agent.Session, task agent.Task) (to
 	s.refreshSoon()
 	ctx, progress := s.beginProgress(ctx, c.token, "asking "+session.Model())
 	defer progress.end()
-	session.AskWith(func(ctx context.Context, command string) bool {
-		picked, _ := s.choose(ctx, messageInfo, "run this in the sandbox? "+command, "Run", "Skip")
-		return picked == "Run"
-	})
+	session.User.Approve = func(ctx context.Context, question string) bool {
+		picked, _ := s.choose(ctx, messageInfo, question, "Yes", "No")
+		return picked == "Yes"
+	}
 	outcome, err := session.Run(ctx, task, func(e agent.Event) {
 		switch e.Kind {
 		case agent.EventStep:

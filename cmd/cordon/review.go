@@ -18,11 +18,12 @@ func (diffCommand) Run(t *terminal, project *zones.Project) error {
 	if t.diff(review); len(review.Changes) == 0 {
 		t.note("No proposal is pending.")
 	}
-	return nil
+	return t.report(project)
 }
 
 type applyCommand struct {
-	Yes bool `short:"y" help:"Apply the ordinary edits without asking. Never approves a confirm hunk."`
+	Yes  bool `short:"y" help:"Apply the ordinary edits without asking. Never approves a confirm hunk."`
+	Real bool `help:"First run the tests on the real code with the proposal. Only you see the output."`
 }
 
 func (c *applyCommand) Run(t *terminal, project *zones.Project) error {
@@ -33,7 +34,7 @@ func (c *applyCommand) Run(t *terminal, project *zones.Project) error {
 	if len(review.Changes)+len(review.Dropped) == 0 {
 		return errors.New("no proposal is pending; `cordon run` makes one")
 	}
-	applied, err := t.review(project, review, c.Yes, func(*zones.Hunk) bool { return true })
+	applied, err := t.review(project, review, c.Yes, c.Real, func(*zones.Hunk) bool { return true })
 	if err == nil && applied == 0 {
 		return exitStatus(1)
 	}
@@ -79,8 +80,16 @@ func (s stream) hunks(c *zones.Change, hunks ...*zones.Hunk) {
 
 // review shows the proposal, gets the user's decisions and applies them. If
 // yes is set, nothing is asked, and the ordinary hunks that it covers are accepted.
-func (t *terminal) review(project *zones.Project, review *zones.Review, yes bool, covers func(*zones.Hunk) bool) (applied int, err error) {
+func (t *terminal) review(project *zones.Project, review *zones.Review, yes, real bool, covers func(*zones.Hunk) bool) (applied int, err error) {
 	t.diff(review)
+	if err := t.report(project); err != nil {
+		return 0, err
+	}
+	if real {
+		if err := t.realRun(project); err != nil {
+			return 0, err
+		}
+	}
 	if yes {
 		for _, h := range review.Hunks() {
 			if !h.Confirm && covers(h) {

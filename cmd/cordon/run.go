@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -14,8 +15,11 @@ import (
 )
 
 type runCommand struct {
-	Task []string `arg:"" help:"What the agent is to do."`
-	Yes  bool     `short:"y" help:"Apply this run's ordinary edits and mask what the filter finds. Never approves a confirm hunk."`
+	Task    []string `arg:"" help:"What the agent is to do."`
+	Yes     bool     `short:"y" help:"Apply this run's ordinary edits and mask what the filter finds. Never approves a confirm hunk, a download or an install."`
+	Test    string   `placeholder:"COMMAND" xor:"check" help:"The shell line that runs the tests."`
+	NoCheck bool     `xor:"check" help:"Skip the tests, the analysers and the reviewer."`
+	Real    bool     `help:"Before asking, also run the tests on the real code. Only you see the output."`
 }
 
 func (c *runCommand) Run(t *terminal, project *zones.Project) error {
@@ -39,11 +43,10 @@ func (c *runCommand) Run(t *terminal, project *zones.Project) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	progress := &progress{terminal: t}
-	session.AskWith(func(_ context.Context, command string) bool {
-		t.note("%s", command)
-		return t.choose("Run this in the sandbox?", "yes", "no") == "yes"
-	})
-	outcome, failure := session.Run(ctx, agent.Task{Text: task}, progress.show)
+	session.User = progress.user(c.Yes)
+	t.interrupted = ctx.Done()
+	outcome, failure := session.Run(ctx, agent.Task{Text: task, Unchecked: c.NoCheck, TestCommand: c.Test}, progress.show)
+	t.interrupted = nil
 	stop()
 	progress.endLine()
 	if outcome.Requests > 0 {
@@ -65,7 +68,7 @@ func (c *runCommand) Run(t *terminal, project *zones.Project) error {
 		return nil
 	}
 	// What an earlier run left was not approved then, and this run's --yes is not about it.
-	_, err = t.review(project, review, c.Yes, func(h *zones.Hunk) bool { return !h.Earlier && review.Run == outcome.Run })
+	_, err = t.review(project, review, c.Yes, c.Real, func(h *zones.Hunk) bool { return !h.Earlier && review.Run == outcome.Run })
 	return err
 }
 
@@ -91,6 +94,8 @@ func (p *progress) show(e agent.Event) {
 		p.err.line(dim, "  %s", oneLine(e.Text, 200))
 	case agent.EventRefused:
 		p.err.line(red, "  %s", e.Text)
+	case agent.EventPlan, agent.EventTest, agent.EventReview:
+		p.err.line(cyan, "%s", e.Text)
 	default:
 		p.warn("%s", e.Text)
 	}
@@ -101,4 +106,32 @@ func (p *progress) endLine() {
 		p.print("")
 	}
 	p.midLine = false
+}
+
+// user lets a run ask at the terminal. With yes, the model's own questions go unanswered, so that a script never waits.
+func (p *progress) user(yes bool) agent.User {
+	return agent.User{
+		Approve: func(_ context.Context, question string) bool {
+			p.endLine()
+			p.note("%s", question)
+			return p.choose("Allow it?", "yes", "no") == "yes"
+		},
+		Answer: func(_ context.Context, question string, choices []string) (string, bool) {
+			if yes || p.in == nil {
+				return "", false
+			}
+			p.note("The model asks: %s", question)
+			for i, choice := range choices {
+				p.note("  %d. %s", i+1, choice)
+			}
+			answer, ok := p.read("Your answer:")
+			if n, err := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(choices) {
+				answer = choices[n-1]
+			}
+			return answer, ok
+		},
+		Filter: func(_ context.Context, findings []zones.Finding) zones.Choice {
+			return p.filter("answer", yes)(findings)
+		},
+	}
 }

@@ -18,6 +18,8 @@ type terminal struct {
 	out, err stream
 	// in is nil when nobody is there to answer.
 	in *bufio.Reader
+	// interrupted ends a question while Ctrl-C is being caught.
+	interrupted <-chan struct{}
 }
 
 type stream struct {
@@ -103,11 +105,22 @@ func (t *terminal) read(prompt string) (answer string, ok bool) {
 		return "", false
 	}
 	t.err.write(bold, prompt+" ")
-	line, err := t.in.ReadString('\n')
-	if err != nil {
+	lines := make(chan string, 1)
+	go func(in *bufio.Reader) {
+		defer close(lines)
+		if line, err := in.ReadString('\n'); err == nil {
+			lines <- line
+		}
+	}(t.in)
+	select {
+	case answer, ok = <-lines:
+	case <-t.interrupted:
+		t.in = nil // the reader above still has it
+	}
+	if !ok {
 		t.note("")
 	}
-	return strings.TrimSpace(line), err == nil
+	return strings.TrimSpace(answer), ok
 }
 
 // choose asks until it gets one of choices, or its first letter. The last is

@@ -46,13 +46,22 @@ func (a Analyser) takes(files []string) []string {
 }
 
 // Command returns the program and arguments that run a on files, or nil if none of them is for it.
-// If a is not installed, that prints nothing.
 func (a Analyser) Command(files []string) []string {
 	if files = a.takes(files); len(files) == 0 {
 		return nil
 	}
-	line := fmt.Sprintf(`PATH="$PWD/node_modules/.bin:$PATH"; %s >/dev/null 2>&1 || exit 0; %s`, a.probe, a.run)
-	return append([]string{"/bin/sh", "-c", line, "sh"}, files...)
+	return append([]string{"/bin/sh", "-c", localTools + a.run, "sh"}, files...)
+}
+
+const localTools = `PATH="$PWD/node_modules/.bin:$PATH"; `
+
+// Probe returns the program and arguments that print, a line each, the names of those of list that are installed.
+func Probe(list []Analyser) []string {
+	line := localTools
+	for _, a := range list {
+		line += fmt.Sprintf("%s >/dev/null 2>&1 && echo %s; ", a.probe, a.Name)
+	}
+	return []string{"/bin/sh", "-c", line}
 }
 
 // A Finding is one complaint of an analyser.

@@ -72,11 +72,14 @@ var (
 	count   = lines(`^\s*(\d+) passing|^\s*Tests:? .*?(\d+) passed|^\[\w+\] Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+$`)
 	notRun  = lines(`^\[\w+\] Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: (\d+)$`)
 	skipped = lines(`^(?:=|\d|\s*Tests:? ).*?\b(\d+) skipped|^\d* ?(\d+) skipped|^test result: .* (\d+) ignored|^[#ℹ] skipped (\d+)|^\s*(\d+) pending|\(.*skipped=(\d+).*\)$|^\[\w+\] Tests run: .*Skipped: (\d+)$`)
-	goSkip  = lines(`^\s*--- SKIP: `)
+	// quotedSource is a line of code around a failure, which may be a stub that nothing reached.
+	quotedSource = lines(`^ *>? *\d+ ?\|.*$`)
+	goSkip       = lines(`^\s*--- SKIP: `)
 )
 
 // Parse reads the output of a test command. A failure whose details have stubMark reached a stub.
 func Parse(output string, status int, stubMark string) Tests {
+	output = quotedSource.ReplaceAllString(output, "")
 	t := Tests{Status: status, Passed: groups(passed, output)}
 	t.Count = max(len(t.Passed), sum(count, output)-sum(notRun, output))
 	t.Skipped = sum(skipped, output) + len(goSkip.FindAllString(output, -1))

@@ -27,6 +27,10 @@ type Config struct {
 	Words   []string `toml:"words"`
 	Author  Model    `toml:"author"`
 	Sandbox Sandbox  `toml:"sandbox"`
+	// Reviewer has no name if there is to be no review.
+	Reviewer Model `toml:"reviewer"`
+	// TestCommand is the shell line for the tests of a project that suggests none.
+	TestCommand string `toml:"test_command"`
 	// Suggestions has the author's model unless the file gives it one.
 	Suggestions Suggestions `toml:"suggestions"`
 }
@@ -66,6 +70,9 @@ func Load() (Config, error) {
 	}
 	if err := file.Sandbox.tidy(); err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if file.Reviewer = file.Reviewer.tidy(); file.Reviewer.Name != "" {
+		file.Reviewer = file.Reviewer.beside(file.Author.tidy().withEnvironment()).withKey()
 	}
 	file.Author = file.Author.tidy().withEnvironment()
 	return file.Config, nil
@@ -122,8 +129,8 @@ func explain(path string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return fmt.Errorf("%s:%d: unknown key %q; correct or remove it (version and words go at the top; "+
-			"provider, base_url, model, api_key, api_key_env and max_tokens go under [author]; ask, mounts, timeout_seconds and memory_mb go under [sandbox] or [suggestions])",
+		return fmt.Errorf("%s:%d: unknown key %q; correct or remove it (version, words and test_command go at the top; "+
+			"a model's keys go under [author], [reviewer] or [suggestions]; docs/configuration.md lists them all)",
 			path, line, strings.Join(first.Key(), "."))
 	}
 	bad, ok := errors.AsType[*toml.DecodeError](err)
@@ -139,11 +146,17 @@ func explain(path string, err error) error {
 		path, line, strings.TrimPrefix(bad.Error(), "toml: "))
 }
 
-// withEnvironment applies api_key_env and the CORDON_* variables.
-func (m Model) withEnvironment() Model {
+// withKey applies api_key_env.
+func (m Model) withKey() Model {
 	if m.APIKeyEnv != "" {
 		m.APIKey = cmp.Or(strings.TrimSpace(os.Getenv(m.APIKeyEnv)), m.APIKey)
 	}
+	return m
+}
+
+// withEnvironment applies api_key_env and the CORDON_* variables.
+func (m Model) withEnvironment() Model {
+	m = m.withKey()
 	env := Model{
 		Provider: os.Getenv("CORDON_PROVIDER"),
 		BaseURL:  os.Getenv("CORDON_BASE_URL"),

@@ -22,7 +22,11 @@ type Model struct {
 	APIKey    string `toml:"api_key"`
 	APIKeyEnv string `toml:"api_key_env"` // the variable from which Load fills APIKey
 	MaxTokens int    `toml:"max_tokens"`  // the longest reply; 0 for the default
+	Tools     string `toml:"tools"`       // TextTools, or "native" if empty
 }
+
+// TextTools is the setting for a model that cannot hold native tool calls.
+const TextTools = "text"
 
 // Endpoint returns BaseURL, or the provider's own service if that is empty.
 func (m Model) Endpoint() string {
@@ -50,6 +54,9 @@ func (m Model) Check() error {
 	}
 	if u.User != nil {
 		return fmt.Errorf("the model's base URL holds a user name or password; remove it, and put the key in %s", setting("api_key"))
+	}
+	if m.Tools != "" && m.Tools != "native" && m.Tools != TextTools {
+		return fmt.Errorf(`tools is %q; make it "native" or "text" in %s`, m.Tools, Path())
 	}
 	if m.MaxTokens < 0 {
 		return fmt.Errorf("max_tokens is %d; make it positive or remove it from %s", m.MaxTokens, Path())
@@ -87,6 +94,6 @@ func (m Model) tidy() Model {
 	for _, s := range []*string{&m.Provider, &m.BaseURL, &m.Name, &m.APIKey, &m.APIKeyEnv} {
 		*s = strings.TrimSpace(*s)
 	}
-	m.Provider = strings.ToLower(m.Provider)
+	m.Provider, m.Tools = strings.ToLower(m.Provider), strings.ToLower(strings.TrimSpace(m.Tools))
 	return m
 }

@@ -57,9 +57,7 @@ func (b *Box) runCommand(ctx context.Context, line string, keep bool) (string, e
 		}
 	}
 	var out output
-	// Models write for bash.
-	shell := []string{"/bin/sh", "-c", `[ -x /bin/bash ] && exec /bin/bash -c "$1"; exec /bin/sh -c "$1"`, "sh", line}
-	result, err := sandbox.Run(ctx, b.draft, sandbox.Command{Settings: c.Settings, Args: shell, Stdout: &out, Keep: keep, Progress: c.Progress})
+	result, err := sandbox.Run(ctx, b.draft, sandbox.Command{Settings: c.Settings, Args: Shell(line), Stdout: &out, Keep: keep, Progress: c.Progress})
 	if _, none := errors.AsType[sandbox.Unavailable](err); none {
 		if c.Unavailable != nil {
 			c.Unavailable(err)

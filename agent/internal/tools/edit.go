@@ -16,9 +16,9 @@ var editingTools = []tool{{
 	run: func(_ context.Context, b *Box, a args) (string, error) {
 		n, err := b.draft.Edit(a.text("path"), a.text("old_string"), a.text("new_string"), a.flag("replace_all"))
 		if n > 1 {
-			return fmt.Sprintf("Edited in %d places.", n), err
+			return b.checked(fmt.Sprintf("Edited in %d places.", n), a.text("path"), err)
 		}
-		return "Edited.", err
+		return b.checked("Edited.", a.text("path"), err)
 	},
 }, {
 	name:        "write_file",
@@ -26,7 +26,7 @@ var editingTools = []tool{{
 	params:      []param{pathParam, {"content", "string", "The whole text.", true}},
 	subject:     "path",
 	run: func(_ context.Context, b *Box, a args) (string, error) {
-		return "Written.", b.draft.Write(a.text("path"), a.text("content"))
+		return b.checked("Written.", a.text("path"), b.draft.Write(a.text("path"), a.text("content")))
 	},
 }, {
 	name:        "delete_file",
@@ -45,3 +45,15 @@ var editingTools = []tool{{
 		return "Renamed.", b.draft.Rename(a.text("path"), a.text("new_path"))
 	},
 }}
+
+// checked adds to the answer for an edit that it seems to have broken the file's syntax.
+func (b *Box) checked(answer, path string, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	line, err := b.draft.SyntaxError(path)
+	if line > 0 {
+		answer += fmt.Sprintf(" The file now seems to have a syntax error at line %d.", line)
+	}
+	return answer, err
+}

@@ -19,14 +19,18 @@ import (
 type Box struct {
 	draft *zones.Draft
 	tools []tool
-	// Commands may be set between calls.
+	// These may be set between calls.
 	Commands Commands
+	User     User
 }
 
 // New returns the tools that work on draft.
 func New(draft *zones.Draft) *Box {
-	return &Box{draft: draft, tools: slices.Concat(readingTools, editingTools, commandTools)}
+	return &Box{draft: draft, tools: slices.Concat(readingTools, editingTools, commandTools, userTools)}
 }
+
+// ReadOnly returns the tools that only read draft.
+func ReadOnly(draft *zones.Draft) *Box { return &Box{draft: draft, tools: readingTools} }
 
 type tool struct {
 	name, description string
@@ -46,7 +50,10 @@ func (b *Box) Specs() (specs []model.Tool) {
 	for _, t := range b.tools {
 		properties, required := map[string]any{}, []string{}
 		for _, p := range t.params {
-			properties[p.name] = map[string]string{"type": p.kind, "description": p.description}
+			property := map[string]any{"type": p.kind, "description": p.description}
+			if properties[p.name] = property; p.kind == "array" {
+				property["items"] = map[string]string{"type": "string"}
+			}
 			if p.required {
 				required = append(required, p.name)
 			}
@@ -131,6 +138,8 @@ func (t *tool) parse(raw json.RawMessage) (args, error) {
 			a[p.name], err = strconv.ParseFloat(fmt.Sprint(value), 64)
 		case p.kind == "boolean":
 			a[p.name], err = strconv.ParseBool(fmt.Sprint(value))
+		case p.kind == "array":
+			a[p.name], err = texts(value)
 		case !isText:
 			err = strconv.ErrSyntax
 		}
@@ -139,6 +148,23 @@ func (t *tool) parse(raw json.RawMessage) (args, error) {
 		}
 	}
 	return a, nil
+}
+
+// texts reads a list of strings, which may also come as JSON in a string, or an item on each line.
+func texts(value any) (list []string, err error) {
+	raw, _ := json.Marshal(value)
+	if s, isText := value.(string); isText {
+		if raw = []byte(s); !json.Valid(raw) {
+			return strings.Split(strings.TrimSpace(s), "\n"), nil
+		}
+	}
+	err = json.Unmarshal(raw, &list)
+	return list, err
+}
+
+func (a args) list(name string) []string {
+	list, _ := a[name].([]string)
+	return list
 }
 
 func (a args) text(name string) string {

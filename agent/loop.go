@@ -1,0 +1,180 @@
+package agent
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"cordon/agent/internal/journal"
+	"cordon/agent/internal/model"
+	"cordon/agent/internal/textcalls"
+	"cordon/agent/internal/tools"
+	"cordon/zones"
+)
+
+const (
+	// maxSteps is how many replies a model gets before the user is asked whether it may go on.
+	maxSteps = 100
+	// maxSlips is how many replies in a row may be cut at the token limit, or hold a call that cannot be read.
+	maxSlips = 3
+	// After this many steps in a row that repeat earlier ones, the model is told, and then stopped.
+	repeatsToWarn, repeatsToStop = 3, 8
+	// maxResultBytes is how much of tool results a conversation keeps before the older half goes.
+	maxResultBytes = 400_000
+)
+
+var errWithdrawn = errors.New("something that the model has read is now concealed")
+
+// converse lets a model work until it ends its turn, and returns its last words.
+func (r *run) converse(c *conversation) (string, error) {
+	seen := map[[sha256.Size]byte]bool{}
+	slips, repeats := 0, 0
+	for step := 1; ; step++ {
+		reply, err := r.send(c)
+		if err != nil {
+			return "", err
+		}
+		message, malformed := reply.Message, false
+		if len(message.Calls) == 0 && !reply.Truncated {
+			message.Calls, message.Text, malformed = textcalls.Parse(message.Text, c.tools.Specs())
+			for i := range message.Calls {
+				message.Calls[i].ID = fmt.Sprintf("t%05d%03d", len(c.messages), i)
+			}
+		}
+		digest, err := r.answer(c, message)
+		if err != nil {
+			return "", err
+		}
+		if repeats++; !seen[digest] {
+			seen[digest], repeats = true, 0
+		}
+		if slips++; !reply.Truncated && !malformed {
+			slips = 0
+		}
+		switch {
+		case slips == maxSlips && reply.Truncated:
+			return "", errors.New("the model's replies keep ending at its token limit; raise max_tokens in the configuration, or ask for less at a time")
+		case slips == maxSlips:
+			return "", errors.New("the model keeps writing tool calls that cannot be read; try a model that is trained to call tools")
+		case reply.Truncated:
+			r.tell(EventNotice, "The reply was cut at the token limit, so its unfinished call was not run. Asking for smaller steps.")
+			c.say("Your reply was cut at the token limit, and an unfinished tool call was not run. Go on in smaller steps.")
+		case malformed:
+			r.tell(EventNotice, "The model's tool call could not be read. Asking for it again.")
+			c.say("Your tool call could not be read, and was not run. Write it again in this form, with valid JSON and one of your tools:\n" + textcalls.Form)
+		case len(message.Calls) == 0:
+			return message.Text, nil
+		case repeats == repeatsToStop:
+			return "", errors.New("the model is going round in circles, so it was stopped; reword the task, or give it a hint")
+		case repeats == repeatsToWarn:
+			c.say("You are repeating calls and getting the same results. Try another way, or stop and say what is in your way.")
+		}
+		if step%maxSteps == 0 && !r.User.approves(r.ctx, fmt.Sprintf("%s has taken %d steps. Let it go on?", c.name, step)) {
+			return "", fmt.Errorf("the model did not finish in %d steps; review what it has done, and run again to go on", step)
+		}
+	}
+}
+
+// send gets the next reply. It starts the author afresh if the user has concealed
+// part of what was read, and drops old results as the conversation grows.
+func (r *run) send(c *conversation) (model.Reply, error) {
+	events := model.Events{Notice: func(text string) { r.tell(EventNotice, text) }}
+	if c == r.author {
+		events.Text = func(text string) { r.tell(EventText, text) }
+	}
+	if c.resultBytes() > maxResultBytes {
+		c.forgetOldResults()
+	}
+	for {
+		if c.system == "" {
+			rules, err := r.rules()
+			if err != nil {
+				return model.Reply{}, err
+			}
+			c.system = c.prompt + rules
+		}
+		request := requestOn(r.draft.View, r.Outcome.Run)
+		if request.System, request.Messages, request.Tools = c.system, c.messages, c.tools.Specs(); c.textCalls {
+			request = textcalls.Flatten(request)
+		}
+		reply, err := c.client.Send(r.ctx, request, events)
+		switch {
+		case err == nil:
+			r.Requests, r.InputTokens, r.OutputTokens = r.Requests+1, r.InputTokens+reply.InputTokens, r.OutputTokens+reply.OutputTokens
+			return reply, nil
+		case errors.Is(err, errWithdrawn):
+			events.Notice("You concealed something that the model may have read, so its context starts afresh. What was sent before cannot be taken back.")
+			if failure := r.restart(); failure != nil || c != r.author {
+				return reply, cmp.Or(failure, err)
+			}
+		case errors.Is(err, model.ErrContextOverflow) && c.forgetOldResults():
+			events.Notice("The conversation has outgrown the model's context, so older tool results are left out.")
+		case !c.textCalls && lacksTools(err):
+			events.Notice("The server has no tool calls for this model, so they go as text.")
+			c.textCalls = true
+		default:
+			return reply, err
+		}
+	}
+}
+
+// lacksTools knows the complaints of Ollama, vLLM and llama.cpp.
+func lacksTools(err error) bool {
+	return strings.Contains(err.Error(), "does not support tools") || strings.Contains(err.Error(), "--enable-auto-tool-choice") ||
+		strings.Contains(err.Error(), "requires --jinja")
+}
+
+// requestOn starts a request that holds what view has served. It is not sent once any of that is concealed.
+func requestOn(view *zones.View, run string) model.Request {
+	request := model.Request{Run: run, Check: func() error {
+		withdrawn, err := view.Withdrawn()
+		if withdrawn {
+			return errWithdrawn
+		}
+		return err
+	}}
+	for _, file := range view.Served() {
+		request.Files = append(request.Files, journal.File(file))
+	}
+	return request
+}
+
+// answer runs the calls of a reply, adds both to the conversation, and returns
+// a digest of the calls with their results. Every call gets a result, come what may.
+func (r *run) answer(c *conversation, reply model.Message) (digest [sha256.Size]byte, err error) {
+	if reply.Text != "" || len(reply.Calls) > 0 {
+		c.messages = append(c.messages, reply)
+	}
+	results := model.Message{Role: model.User}
+	for _, call := range reply.Calls {
+		outcome := tools.Outcome{Text: "the run was stopped before this call", Failed: true}
+		if err = cmp.Or(err, r.ctx.Err()); err == nil {
+			var done tools.Outcome
+			if done, err = r.call(c, call); err == nil {
+				outcome = done
+			}
+		}
+		results.Results = append(results.Results, model.Result{CallID: call.ID, Text: outcome.Text, Failed: outcome.Failed})
+		digest = sha256.Sum256(fmt.Append(digest[:], call.Name, string(call.Arguments), outcome.Text))
+	}
+	if len(results.Results) > 0 {
+		c.messages = append(c.messages, results)
+	}
+	return digest, err
+}
+
+func (r *run) call(c *conversation, call model.Call) (tools.Outcome, error) {
+	subject := c.tools.Subject(call)
+	r.report(Event{Kind: EventStep, Tool: call.Name, Text: subject})
+	outcome, err := c.tools.Call(r.ctx, call)
+	switch {
+	case outcome.Refused:
+		r.report(Event{Kind: EventRefused, Tool: call.Name, Text: outcome.Text})
+		_, err = r.journal.Add(journal.Entry{Run: r.Outcome.Run, Kind: journal.Refusal, Model: c.name, Path: subject, Detail: outcome.Text}, nil)
+	case outcome.Failed:
+		r.report(Event{Kind: EventFailed, Tool: call.Name, Text: outcome.Text})
+	}
+	return outcome, err
+}

@@ -1,0 +1,195 @@
+package agent
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"cordon/agent/internal/shelf"
+	"cordon/agent/internal/tools"
+	"cordon/sandbox"
+	"cordon/zones"
+)
+
+// A Report is what Cordon itself found out about a proposal. Nothing in it rests on the author's word.
+type Report struct {
+	Run   string     `json:"run"`
+	Tests TestReport `json:"tests"`
+	// Analysers are their findings that the change has added.
+	Analysers []string `json:"analysers,omitempty"`
+	// Reviewer is "" if there is none. Findings are those still open, unless ReviewFault says why there was no review.
+	Reviewer    string   `json:"reviewer,omitempty"`
+	Findings    []string `json:"findings,omitempty"`
+	ReviewFault string   `json:"review_fault,omitempty"`
+	TokensIn    int      `json:"tokens_in"`
+	TokensOut   int      `json:"tokens_out"`
+	// Stale is set when the proposal is no longer the one that was checked, as after accepting some of it.
+	Stale bool `json:"stale,omitempty"`
+}
+
+// A TestReport is the last run of the tests in the sandbox, beside the run without the change.
+type TestReport struct {
+	// NotRun says why there was no run.
+	NotRun  string `json:"not_run,omitempty"`
+	Command string `json:"command,omitempty"`
+	Status  int    `json:"status"`
+	Stopped string `json:"stopped,omitempty"`
+
+	Passed        int `json:"passed"`
+	Skipped       int `json:"skipped"`
+	SkippedBefore int `json:"skipped_before"`
+	// Broken fail only with the change. Failing fail without it too, and Stubbed reach concealed code.
+	Broken  []string `json:"broken,omitempty"`
+	Failing int      `json:"failing"`
+	Stubbed int      `json:"stubbed"`
+	// Dropped is how many tests ran without the change and do not with it.
+	Dropped      int      `json:"dropped"`
+	DroppedNames []string `json:"dropped_names,omitempty"`
+}
+
+// Clean reports whether nothing in r needs the user's attention.
+func (r Report) Clean() bool {
+	t := r.Tests
+	return !r.Stale && r.ReviewFault == "" && t.Stopped == "" && t.Skipped <= t.SkippedBefore &&
+		len(t.Broken)+t.Dropped+len(r.Analysers)+len(r.Findings) == 0
+}
+
+// Lines is the report for a person. It may quote a model or a project, with any character.
+func (r Report) Lines() (lines []string) {
+	if r.Stale {
+		lines = append(lines, "Stale: the proposal has changed since these checks.")
+	}
+	lines = append(lines, r.Tests.lines()...)
+	lines = append(lines, listed("New findings of the analysers:", r.Analysers, len(r.Analysers))...)
+	switch {
+	case r.ReviewFault != "":
+		lines = append(lines, fmt.Sprintf("Not reviewed by %s: %s", r.Reviewer, r.ReviewFault))
+	case len(r.Findings) > 0:
+		lines = append(lines, listed("Open findings of "+r.Reviewer+":", r.Findings, len(r.Findings))...)
+	case r.Reviewer != "":
+		lines = append(lines, "Review by "+r.Reviewer+": no open findings.")
+	}
+	return append(lines, fmt.Sprintf("Tokens: %d in, %d out.", r.TokensIn, r.TokensOut))
+}
+
+func listed(title string, items []string, most int) (lines []string) {
+	for i, item := range items {
+		if i == most {
+			return append(lines, fmt.Sprintf("  and %d more", len(items)-most))
+		} else if i == 0 {
+			lines = []string{title}
+		}
+		lines = append(lines, "  "+item)
+	}
+	return lines
+}
+
+func (t TestReport) summary() string {
+	if t.NotRun != "" {
+		return "Tests not run: " + t.NotRun
+	}
+	var parts []string
+	add := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, what))
+		}
+	}
+	add(len(t.Broken), "FAILED with the change")
+	add(t.Passed, "passed")
+	add(t.Failing, "failed without the change too")
+	add(t.Stubbed, "reached concealed code")
+	add(t.Skipped, "skipped")
+	if t.Stopped != "" {
+		parts = append(parts, "stopped at the limit of "+t.Stopped)
+	}
+	return "Tests: " + strings.Join(append(parts, fmt.Sprintf("exit status %d.", t.Status)), ", ")
+}
+
+func (t TestReport) lines() []string {
+	const most = 10
+	lines := append([]string{t.summary()}, listed("Failed:", t.Broken, most)...)
+	if t.Dropped > 0 {
+		title := fmt.Sprintf("The change drops tests: %d that ran before no longer run.", t.Dropped)
+		if lines = append(lines, title); len(t.DroppedNames) > 0 {
+			lines = append(lines, listed(title, t.DroppedNames, most)[1:]...)
+		}
+	}
+	if t.Skipped > t.SkippedBefore {
+		lines = append(lines, fmt.Sprintf("The change skips tests: %d, against %d before.", t.Skipped, t.SkippedBefore))
+	}
+	return lines
+}
+
+// forModel is lines without the cause of a missing run, which is about the user's machine.
+func (t TestReport) forModel() []string {
+	if t.NotRun != "" {
+		return []string{"No tests were run."}
+	}
+	return t.lines()
+}
+
+type savedReport struct {
+	Report
+	Fingerprint string `json:"fingerprint"`
+}
+
+func reportShelf(draft *zones.Draft) shelf.Shelf {
+	return shelf.Shelf{Dir: draft.StateDir() + "/reports", Keep: 1}
+}
+
+// fingerprint tells one state of the proposal from another.
+func fingerprint(draft *zones.Draft) (string, error) {
+	changes, err := draft.Changes()
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", changes))), err
+}
+
+func saveReport(draft *zones.Draft, report Report) error {
+	now, err := fingerprint(draft)
+	if err != nil {
+		return err
+	}
+	return reportShelf(draft).Put(report.Run, savedReport{report, now})
+}
+
+// LastReport returns the report on the pending proposal, or nil if the run that changed it last made none.
+func LastReport(project *zones.Project) (*Report, error) {
+	review, err := project.Review()
+	if err != nil || len(review.Changes) == 0 {
+		return nil, err
+	}
+	draft, _, err := Sandbox(project)
+	if err != nil {
+		return nil, err
+	}
+	var saved savedReport
+	if found, err := reportShelf(draft).Get(review.Run, &saved); !found {
+		return nil, err
+	}
+	now, err := fingerprint(draft)
+	saved.Stale = now != saved.Fingerprint
+	return &saved.Report, err
+}
+
+// RealRun runs the tests on the real code with the proposal applied, in the
+// sandbox, and returns their exit status. The output is for the user alone.
+func RealRun(ctx context.Context, project *zones.Project, output io.Writer) (status int, err error) {
+	s, err := newSession(project)
+	if err != nil {
+		return 0, err
+	}
+	var command string
+	if last, _ := LastReport(project); last != nil {
+		command = last.Tests.Command
+	}
+	if command, err = s.testCommand(command); err != nil || command == "" {
+		return 0, errors.Join(err, errors.New("no tests were found; give their command in .cordon/project.toml, or use `cordon exec --real`"))
+	}
+	result, err := sandbox.RunReal(ctx, project, sandbox.Command{Settings: sandboxSettings(s.settings.Sandbox), Args: tools.Shell(command), Stdout: output})
+	if err == nil && result.Stopped != "" {
+		err = fmt.Errorf("the tests were stopped at the limit of %s", result.Stopped)
+	}
+	return result.Status, err
+}
