@@ -3,6 +3,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -94,8 +95,9 @@ func Editing(files ...string) bool {
 // History is how many commits of a file Versions looks through.
 const History = 200
 
-// Versions yields the staged and committed contents of the file at abs, newest first, across renames.
-func Versions(abs string) iter.Seq[[]byte] {
+// Versions yields the contents that the file at abs had up to the commit rev, newest first,
+// across renames. With no rev they are the staged one, then those up to HEAD.
+func Versions(abs, rev string) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		top := Top(abs)
 		rel, err := filepath.Rel(top, abs)
@@ -106,10 +108,11 @@ func Versions(abs string) iter.Seq[[]byte] {
 			data, err := Run(top, "cat-file", "blob", object)
 			return err != nil || yield(data)
 		}
-		if !show(":0:" + filepath.ToSlash(rel)) {
+		if rev == "" && !show(":0:"+filepath.ToSlash(rel)) {
 			return
 		}
-		out, _ := Run(top, "log", "--follow", "-m", "--raw", "--no-abbrev", "--format=", "-n", strconv.Itoa(History), "--", rel)
+		out, _ := Run(top, "log", "--follow", "--root", "-m", "--raw", "--no-abbrev", "--no-color", "--format=",
+			"-n", strconv.Itoa(History), cmp.Or(rev, "HEAD"), "--", rel)
 		seen := map[string]bool{}
 		for line := range strings.Lines(string(out)) {
 			// :mode mode before after status path

@@ -55,12 +55,7 @@ func (l *Ledger) place(abs string, e *Entry) error {
 		now = anchor.NewText(abs, lastText(abs, &memory, records))
 	}
 	e.File = memory.Follow(abs, now).Without()
-	for _, id := range ids(records) {
-		versions := withID(records, id)
-		if !bind(abs, e.File, now, versions) {
-			e.Lost = append(e.Lost, versions[0])
-		}
-	}
+	e.Lost = e.Bind(abs, "", now, records)
 	// A half-written file and a merge conflict pass. The text before them is the better base for the next diff.
 	if len(now.Conflicts()) > 0 || text.Blank(now.Lines...) && !e.Empty() {
 		return nil
@@ -77,10 +72,54 @@ func (l *Ledger) place(abs string, e *Entry) error {
 	return l.state.Commit(tx.Writes...)
 }
 
-// bind brings one record into f, and reports whether its place is certain.
+// Bind brings records into f, which is not shared yet and has the text now, and returns
+// those that it cannot place. It looks for changed text in git, up to rev as git.Versions takes it.
+func (f *File) Bind(abs, rev string, now *anchor.Text, records []zone.Record) (lost []zone.Record) {
+	var open []zone.Zone
+	for _, id := range ids(records) {
+		if z, sure := bind(f, now, withID(records, id)); !sure {
+			open = append(open, z)
+		}
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	for data := range git.Versions(abs, rev) {
+		old, err := text.Decode(data)
+		if err != nil {
+			continue
+		}
+		then, was := &File{Lines: old.Lines}, anchor.NewText(abs, old.Lines)
+		open = slices.DeleteFunc(open, func(z zone.Zone) bool {
+			spans, sure := find(was, withID(records, z.ID))
+			if sure {
+				then.Put(z, spans...)
+			}
+			return sure
+		})
+		if len(then.Zones) > 0 {
+			for _, moved := range then.Follow(abs, now).Zones {
+				f.Put(moved, moved.Span)
+			}
+		}
+		if len(open) == 0 {
+			break
+		}
+	}
+	for _, z := range open {
+		if z.Level == zone.Explain {
+			continue // it keeps nothing from the model, so it is not worth closing the file
+		}
+		*f = *f.Without(z.ID) // or the next look would take the zone for a dormant one
+		lost = append(lost, z.Record)
+	}
+	return lost
+}
+
+// bind brings one record into f without git, and reports whether its place is certain.
 // After a merge the store may have several versions of the record.
-func bind(abs string, f *File, now *anchor.Text, versions []zone.Record) bool {
-	z := zone.Zone{Record: versions[0]}
+func bind(f *File, now *anchor.Text, versions []zone.Record) (z zone.Zone, sure bool) {
+	z.Record = versions[0]
 	seen, followed := false, false
 	for i, mine := range f.Zones {
 		if mine.ID != z.ID {
@@ -95,37 +134,17 @@ func bind(abs string, f *File, now *anchor.Text, versions []zone.Record) bool {
 		z = f.Zones[i]
 	}
 	if seen {
-		return true
+		return z, true
 	}
 	if spans, sure := find(now, versions); sure {
 		f.Put(z, spans...)
-		return true
+		return z, true
 	}
-	if followed {
-		return true
+	dormant := !slices.ContainsFunc(versions, func(r zone.Record) bool { return !r.Dormant })
+	if dormant && !followed && z.Text != nil {
+		f.Put(z)
 	}
-	if z.Dormant || z.Level == zone.Explain {
-		if z.Text != nil {
-			f.Put(z)
-		}
-		return true
-	}
-	for data := range git.Versions(abs) {
-		old, err := text.Decode(data)
-		if err != nil {
-			continue
-		}
-		if spans, sure := find(anchor.NewText(abs, old.Lines), versions); sure {
-			then := &File{Lines: old.Lines}
-			then.Put(z, spans...)
-			for _, moved := range then.Follow(abs, now).Zones {
-				f.Put(moved, moved.Span)
-			}
-			return true
-		}
-	}
-	*f = *f.Without(z.ID) // or the next look would take the zone for a dormant one
-	return false
+	return z, followed || dormant
 }
 
 func find(t *anchor.Text, versions []zone.Record) (spans []text.Span, sure bool) {
@@ -142,7 +161,7 @@ func lastText(abs string, memory *File, records []zone.Record) []string {
 	if memory.Lines != nil || len(records) == 0 {
 		return memory.Lines
 	}
-	for data := range git.Versions(abs) {
+	for data := range git.Versions(abs, "") {
 		if old, err := text.Decode(data); err == nil {
 			return old.Lines
 		}

@@ -132,8 +132,9 @@ func (tx *Tx) Leave(from, id string) {
 	if from == "" || tx.ledger.state.Load(memoryName(from), &memory) != nil {
 		return
 	}
+	// A record that is lost there may still have its lines there, changed.
 	_, err := os.Lstat(from)
-	if err == nil && slices.ContainsFunc(memory.Placed(), func(z zone.Zone) bool { return z.ID == id }) {
+	if err == nil && (!memory.Has(id) || slices.ContainsFunc(memory.Placed(), func(z zone.Zone) bool { return z.ID == id })) {
 		return
 	}
 	// Several zones may leave one file in one update, and the last write counts.
