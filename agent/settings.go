@@ -32,3 +32,6 @@ func View(project *zones.Project) (*zones.View, error) {
 
 // Legend returns the sentences that a model gets above a page, about the locks on its visible lines.
 func Legend(page *zones.Page) []string { return tools.Legend(page) }
+
+// ImportWords adds aiedit's word list to the user's, and returns how many words were new. The rest of the file stays.
+func ImportWords() (int, error) { return config.ImportWords() }

@@ -25,6 +25,7 @@ type commands struct {
 	Unlock unlockCommand `cmd:"" group:"Zones" help:"Release lines or a path."`
 	Zones  zonesCommand  `cmd:"" group:"Zones" help:"List what is locked."`
 	View   viewCommand   `cmd:"" group:"Zones" help:"Print a file as the model gets it."`
+	Check  checkCommand  `cmd:"" group:"Zones" help:"Fail if a change in git touches what is locked."`
 
 	Run     runCommand     `cmd:"" group:"Agent" help:"Give the agent a task, then review its changes."`
 	Diff    diffCommand    `cmd:"" group:"Agent" help:"Show the pending proposal."`
@@ -35,6 +36,7 @@ type commands struct {
 	Log     logCommand     `cmd:"" group:"Agent" help:"List what was sent and what was refused."`
 
 	Init    initCommand    `cmd:"" group:"Set-up" help:"Choose the model."`
+	Import  importCommand  `cmd:"" group:"Set-up" help:"Take over zones, closed paths and words from aiedit."`
 	Doctor  doctorCommand  `cmd:"" group:"Set-up" help:"Check the sandbox, the toolchains and the model."`
 	Demo    demoCommand    `cmd:"" group:"Set-up" help:"Take a tour, in a temporary folder."`
 	LSP     lspCommand     `cmd:"" group:"Set-up" name:"lsp" help:"Serve an editor on stdin and stdout."`

@@ -52,15 +52,39 @@ func Denied(dir string) ([]string, error) {
 }
 
 // Waiting reports whether the file at abs has a sidecar that has not been imported as it now stands.
-func Waiting(abs string) bool {
+func Waiting(abs string, folder *state.Folder) bool {
 	lines, err := read(abs+SidecarSuffix, new(any))
 	if err != nil {
 		return !state.Missing(err)
+	}
+	var private []Imported
+	if folder.Load(privateReceipts, &private) == nil && slices.Contains(private, Receipt("/", abs, lines)) {
+		return false
 	}
 	return !slices.ContainsFunc(store.Above(filepath.Dir(abs)), func(s store.Store) bool {
 		done, _ := ImportedIn(s)
 		return slices.Contains(done, Receipt(s, abs, lines))
 	})
+}
+
+// privateReceipts, in the state folder, has the receipts of git-ignored files, whose zones are there too.
+const privateReceipts = "imported.json"
+
+// Done returns the writes that record a sidecar as imported: in s or, if that
+// is empty, on this machine alone. The caller holds the state lock.
+func Done(s store.Store, folder *state.Folder, abs string, sidecar []string) ([]state.Write, error) {
+	with := func(done []Imported, receipt Imported) []Imported {
+		done = append(slices.DeleteFunc(done, func(i Imported) bool { return i.Path == receipt.Path }), receipt)
+		slices.SortStableFunc(done, func(a, b Imported) int { return strings.Compare(a.Path, b.Path) })
+		return done
+	}
+	if s == "" {
+		var done []Imported
+		err := folder.Load(privateReceipts, &done)
+		return []state.Write{folder.Put(privateReceipts, with(done, Receipt("/", abs, sidecar)))}, err
+	}
+	done, err := ImportedIn(s)
+	return store.Put(s, ImportedFile, with(done, Receipt(s, abs, sidecar))), err
 }
 
 // ImportedIn returns the receipts in s.

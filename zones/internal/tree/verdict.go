@@ -92,7 +92,7 @@ func (t *Tree) Verdict(name string) Verdict {
 	case v.Level == zone.Closed:
 		v.Why = fmt.Sprintf("%s is locked; `cordon unlock` with that path opens it", v.Rule.Rule.Path)
 		return v
-	case aiedit.Waiting(abs):
+	case aiedit.Waiting(abs, t.state):
 		v = closed("its aiedit zones are not imported yet; run `cordon import`")
 		v.Fault = true
 		return v

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"cordon/agent"
+	"cordon/zones"
+)
+
+type importCommand struct {
+	Yes bool `help:"Mask what the filter finds in notes, without asking."`
+}
+
+func (c *importCommand) Run(t *terminal, p *zones.Project) error {
+	words, err := agent.ImportWords() // first, since notes are searched for them
+	if err != nil {
+		return err
+	}
+	view, err := agent.View(p)
+	if err != nil {
+		return err
+	}
+	done, err := view.Import(t.filter("note", c.Yes))
+	for _, line := range append(done.Warnings, done.Failures...) {
+		t.warn("%s", line)
+	}
+	t.print("Imported %s, %s and %s.", count(done.Zones, "zone"), count(done.Paths, "closed path"), count(words, "word"))
+	if err == nil && len(done.Failures) > 0 {
+		return exitStatus(1)
+	}
+	return err
+}

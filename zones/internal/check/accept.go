@@ -1,0 +1,126 @@
+package check
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cordon/zones/internal/ledger"
+	"cordon/zones/internal/state"
+	"cordon/zones/internal/store"
+)
+
+const acceptedFile = store.Folder + "/accepted"
+
+// An acceptance lets one state of a zone, rule or file give way to others.
+// Acceptances chain, so those of several commits cover their sum.
+type acceptance struct {
+	ID string `json:"id"`
+	// Path and What are for reviewers.
+	Path string `json:"path"`
+	What string `json:"what"`
+	// Salt is shared along a chain. To holds digests with spaces between them.
+	Salt string `json:"salt"`
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func parseAccepted(data []byte) ([]acceptance, error) {
+	return store.Parse(data, func(a acceptance) bool { return a.ID != "" && a.Salt != "" && a.From != "" })
+}
+
+func digest(salt, state string) string {
+	sum := sha256.Sum256([]byte(salt + "\n" + state))
+	return hex.EncodeToString(sum[:16])
+}
+
+func fileState(name string, c content) string { return fmt.Sprintf("file %q %s", name, c) }
+
+// acceptances returns those that the change itself brings. Older ones are spent.
+func (c *Change) acceptances() (granted []acceptance, err error) {
+	spent := map[string]bool{}
+	for _, name := range c.before.named(acceptedFile) {
+		old, _ := parseAccepted(c.before.file(name).data) // a damaged file granted nothing
+		for _, a := range old {
+			spent[a.ID] = true
+		}
+	}
+	for _, name := range c.after.named(acceptedFile) {
+		more, err := parse(c, c.after, name, parseAccepted)
+		if err != nil {
+			return nil, err
+		}
+		granted = append(granted, more...)
+	}
+	return slices.DeleteFunc(granted, func(a acceptance) bool { return spent[a.ID] }), nil
+}
+
+// covered reports whether acceptances lead from what b gives up to states that hold now.
+func (c *Change) covered(granted []acceptance, b Breach) bool {
+	known := map[string]bool{}
+	var leads func(salt, from string) bool
+	leads = func(salt, from string) bool {
+		if result, seen := known[from]; seen {
+			return result
+		}
+		known[from] = false // ends a cycle
+		open := func(to string) bool {
+			return !slices.ContainsFunc(c.states, func(s string) bool { return digest(salt, s) == to }) && !leads(salt, to)
+		}
+		known[from] = slices.ContainsFunc(granted, func(a acceptance) bool {
+			return a.Salt == salt && a.From == from && !slices.ContainsFunc(strings.Fields(a.To), open)
+		})
+		return known[from]
+	}
+	return slices.ContainsFunc(granted, func(a acceptance) bool { return leads(a.Salt, digest(a.Salt, b.from)) })
+}
+
+// Accept returns the writes that record in s the user's consent to shown, which an earlier Judge returned.
+func (c *Change) Accept(s store.Store, shown []Breach) ([]state.Write, error) {
+	open, _, err := c.Judge()
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range open {
+		if !slices.ContainsFunc(shown, func(o Breach) bool { return o.from == b.from }) {
+			return nil, fmt.Errorf("the locks of %s are not as they were checked; run `git add %s` and check again", b.Path, store.Folder)
+		}
+	}
+	granted, err := c.acceptances()
+	if err != nil {
+		return nil, err
+	}
+	all, err := store.Read(s, acceptedFile, parseAccepted)
+	if err != nil {
+		return nil, err
+	}
+	earlier := slices.Clone(all)
+	for _, b := range append(open, c.refreshed...) {
+		if c.covered(granted, b) {
+			continue
+		}
+		// Continue each chain that ends in this state, or start one.
+		var salts []string
+		for _, a := range earlier {
+			if strings.Contains(a.To, digest(a.Salt, b.from)) && !slices.Contains(salts, a.Salt) {
+				salts = append(salts, a.Salt)
+			}
+		}
+		if salts == nil {
+			salts = []string{ledger.NewID()}
+		}
+		for _, salt := range salts {
+			var to []string
+			for _, state := range b.to {
+				to = append(to, digest(salt, state))
+			}
+			all = append(all, acceptance{ledger.NewID(), b.Path, b.What, salt, digest(salt, b.from), strings.Join(to, " ")})
+		}
+	}
+	if len(all) == len(earlier) {
+		return nil, nil
+	}
+	return store.Put(s, acceptedFile, all), nil
+}
