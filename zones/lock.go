@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cordon/zones/internal/anchor"
+	"cordon/zones/internal/stub"
 	"cordon/zones/internal/text"
 	"cordon/zones/internal/zone"
 )
@@ -30,7 +31,7 @@ type Lock struct {
 
 // Lock makes a zone, in place of any with just the same lines. In an unsaved
 // buffer it binds the matching saved lines too. A warning, if there is one,
-// says how the zone differs from what was asked for.
+// says how the zone differs from what was asked for, or what it costs in the sandbox.
 func (p *Project) Lock(l Lock) (made Zone, warning string, err error) {
 	switch {
 	case l.Level <= Free || l.Level >= Closed:
@@ -49,6 +50,9 @@ func (p *Project) Lock(l Lock) (made Zone, warning string, err error) {
 				l.Level, warning = Hidden, "Cordon cannot read signatures in this language, so the lines are hidden instead"
 			}
 		}
+		if warning == "" && l.Level.Concealed() {
+			warning = r.advice(span, l.Level)
+		}
 		z := zone.Zone{Record: zone.Record{Level: l.Level, Note: strings.TrimSpace(l.Note)}, Span: span, Private: l.PrivateNote}
 		for _, old := range r.file.Zones {
 			if old.Span == span {
@@ -65,6 +69,17 @@ func (p *Project) Lock(l Lock) (made Zone, warning string, err error) {
 		return nil
 	})
 	return made, warning, err
+}
+
+// advice says what concealing span would cost in the sandbox, if anything.
+func (r *revision) advice(span text.Span, level Level) string {
+	lines, z := slices.Clone(r.text.Lines), stub.Zone{Span: span}
+	copy(span.Of(lines), r.text.Syntax.Skeleton(span))
+	if level == Interface {
+		z.Signatures, _ = r.text.Syntax.Signatures(span)
+		z.Signatures = append([]string{}, z.Signatures...) // not nil, which means hidden
+	}
+	return stub.Advice(r.name, lines, z)
 }
 
 // SetNotes replaces both notes of the zone that has exactly the given lines.

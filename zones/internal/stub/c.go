@@ -8,7 +8,16 @@ import (
 	"strings"
 )
 
-// c serves C++ too, which a header may be.
+// cpp is for what is surely C++. A ".h" file may be C, and gets C's stubs, which suit both.
+func cpp() *language {
+	l := c()
+	l.fail, l.tidy = "throw §;", nil
+	l.rules = append(rules(
+		rule{in: "top", match: `\w+\(.*|.*::[^(]*\(.*|template\b.*\(.*`, text: "$0 { § }"},
+		rule{in: "fields", match: `.*\(.*`, text: "$0 { § }"}), l.rules...)
+	return l
+}
+
 func c() *language {
 	const isFunction = `[^(]*?(\w+) ?\([^*].*`
 	conditionals := words("preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef declaration_list")
@@ -96,8 +105,27 @@ func cSlot(f *file, s *slot, text string) string {
 	return text
 }
 
+// guessCondition writes the concealed line that opens a conditional, as if no macro were defined.
+func (f *file) guessCondition(conditional *node, z *zone) {
+	if conditional.Start < z.start {
+		return
+	}
+	text := "#if 0"
+	if strings.HasPrefix(f.text(conditional), "#ifndef") {
+		text = "#if 1"
+	}
+	if conditional.Start > z.start {
+		text = "\n" + text
+	}
+	f.replace(conditional.Start, z.limit, text)
+	f.advise("these lines open an #if that ends outside them, so the sandbox must guess its condition; lock all of it, or only what is in it")
+}
+
 // tidyC turns off the warnings that stubs cause, ahead of the first declaration.
 func tidyC(f *file) {
+	if path.Ext(f.path) == ".h" && len(all(f.root, "function_definition")) == 0 {
+		return
+	}
 	var pragmas string
 	for warning := range strings.FieldsSeq(`pragmas unknown-warning-option unused-parameter unused-variable unused-function unused-label unused-value
 		unused-but-set-variable unused-but-set-parameter unused-const-variable nested-externs redundant-decls`) {
@@ -114,5 +142,9 @@ func tidyC(f *file) {
 			}
 		}
 	}
-	mark(f.root)
+	if strings.HasPrefix(strings.TrimSpace(f.source), "#") {
+		mark(f.root)
+	} else {
+		f.insert(0, pragmas) // ahead of the headers too
+	}
 }

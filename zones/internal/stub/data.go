@@ -59,29 +59,45 @@ func fillYAML(lines []string, zones []Zone) []string {
 }
 
 // growUntil turns each zone into a comment, with as few lines around it as it takes for the file to parse.
-func growUntil(lines []string, zones []Zone, parses func(string) bool) (out []string) {
-	grown := func(up, down int) []string {
+func growUntil(lines []string, zones []Zone, parses func(string) bool) []string {
+	type growth struct{ up, down int }
+	var growths []growth // least first; the last takes in the whole file
+	steps := []int{0, 1, 2, 3, 5, 8, 21, 55, len(lines)}
+	for sum := range 2*len(steps) - 1 {
+		for up := max(0, sum-len(steps)+1); up <= min(sum, len(steps)-1); up++ {
+			growths = append(growths, growth{steps[up], steps[sum-up]})
+		}
+	}
+	chosen := make([]growth, len(zones))
+	grown := func() []string {
 		out := slices.Clone(lines)
-		for _, z := range zones {
-			clear(out[max(z.Span.Start-up, 0):min(z.Span.End+down, len(out))])
+		for i, z := range zones {
+			clear(out[max(z.Span.Start-chosen[i].up, 0):min(z.Span.End+chosen[i].down, len(out))])
 		}
 		for _, z := range zones {
 			out[z.Span.Start] = text.Indent(out[z.Span.Start:]...) + "# " + new(language).quote(Mark+z.Name)
 		}
 		return out
 	}
-	if strings.Contains(strings.Join(lines, "\n"), "{{-") { // a template, which never parsed
-		return grown(0, 0)
-	}
-	steps := []int{0, 1, 2, 3, 5, 8, 13, 21, 55, 144, len(lines)}
-	for sum := range 2*len(steps) - 1 {
-		for up := max(0, sum-len(steps)+1); up <= min(sum, len(steps)-1); up++ {
-			if out = grown(steps[up], steps[sum-up]); parses(strings.Join(out, "\n")) {
-				return out
+	settle := func(some []growth) {
+		for _, g := range growths {
+			for i := range some {
+				some[i] = g
+			}
+			if parses(strings.Join(grown(), "\n")) {
+				return
 			}
 		}
 	}
-	return out
+	if !strings.Contains(strings.Join(lines, "\n"), "{{-") { // a template never parsed
+		settle(chosen)
+	}
+	if len(zones) > 1 && chosen[0] != (growth{}) { // one zone's need is not every zone's
+		for i := range zones {
+			settle(chosen[i : i+1])
+		}
+	}
+	return grown()
 }
 
 var (

@@ -32,14 +32,29 @@ func rules(all ...rule) []rule {
 	return all
 }
 
+// sortOf returns the sort of a list of definitions.
+func (f *file) sortOf(list *node) string {
+	if list == f.root {
+		return "top"
+	}
+	return cmp.Or(f.lang.lists[list.Parent.Kind+"."+list.Field], f.lang.lists[list.Kind])
+}
+
+// ruleFor returns the first rule for signature in a list of this sort, or nil.
+func (f *file) ruleFor(sort, signature string) *rule {
+	for i, r := range f.lang.rules {
+		if r.sorts[sort] && r.pattern.MatchString(signature) && !r.exception.MatchString(signature) {
+			return &f.lang.rules[i]
+		}
+	}
+	return nil
+}
+
 // declare returns the definitions that the signatures of s show, on one line.
 // Signatures do not say how they nest: each goes into the innermost list that can hold it.
 func (f *file) declare(s *slot) string {
 	type list struct{ sort, closes string }
-	open := []list{{sort: f.lang.lists[s.list.Kind]}}
-	if s.list == f.root {
-		open[0].sort = "top"
-	}
+	open := []list{{sort: f.sortOf(s.list)}}
 	var parts []string
 	closeTo := func(depth int) {
 		for ; len(open) > depth; open = open[:len(open)-1] {
@@ -48,13 +63,10 @@ func (f *file) declare(s *slot) string {
 	}
 	for _, signature := range s.signatures {
 		for depth, l := range slices.Backward(open) {
-			i := slices.IndexFunc(f.lang.rules, func(r rule) bool {
-				return r.sorts[l.sort] && r.pattern.MatchString(signature) && !r.exception.MatchString(signature)
-			})
-			if i < 0 {
+			r := f.ruleFor(l.sort, signature)
+			if r == nil {
 				continue
 			}
-			r := f.lang.rules[i]
 			closeTo(depth + 1)
 			expand := func(template string) string { return r.pattern.ReplaceAllString(signature, template) }
 			text := expand(r.text)

@@ -43,7 +43,7 @@ var languages map[string]*language
 
 func init() {
 	languages = map[string]*language{
-		"Python": python(), "Go": golang(), "Rust": rust(), "Java": java(), "C": c(), "C++": c(),
+		"Python": python(), "Go": golang(), "Rust": rust(), "Java": java(), "C": c(), "C++": cpp(),
 		"JavaScript": script(false), "TypeScript": script(true), "TSX": script(true),
 		"C#": parsing(language{
 			fail:      "throw new System.NotSupportedException(§);",

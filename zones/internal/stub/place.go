@@ -19,9 +19,9 @@ type slot struct {
 func entries(list *node) (found []*node) {
 	for _, c := range list.Children {
 		switch {
-		case !c.Named && (c.Kind == ":" || c.Kind == "{"):
+		case !c.Named && (c.Kind == ":" && list.Kind != "field_declaration_list" || c.Kind == "{"):
 			found = nil // what came before is a label or a header
-		case c.Named && c.Field != "condition" && (c.Field != "name" || !strings.HasPrefix(list.Kind, "preproc")):
+		case c.Named && c.Kind != "access_specifier" && c.Field != "condition" && (c.Field != "name" || !strings.HasPrefix(list.Kind, "preproc")):
 			found = append(found, c)
 		}
 	}
@@ -38,7 +38,7 @@ func (z *zone) fits(list *node) bool {
 	return z.end <= list.End
 }
 
-// path returns n and the nodes in it that are under way where z starts, outermost first.
+// pathTo returns n and the nodes in it that are under way where z starts, outermost first.
 func (f *file) pathTo(n *node, z *zone) (path []*node) {
 	for n != nil {
 		path = append(path, n)
@@ -80,6 +80,7 @@ func (f *file) amongDefinitions(list *node, z *zone) {
 			}
 		case is(entry, "ERROR", "php_tag", "text", "text_interpolation") && (entry.Start < z.start || entry.End > z.end):
 		case strings.HasPrefix(entry.Kind, "preproc_if") && entry.End > z.end:
+			f.guessCondition(entry, z)
 			f.amongDefinitions(entry, z)
 		default:
 			if s == nil || s.spill {
@@ -98,9 +99,16 @@ func (f *file) amongDefinitions(list *node, z *zone) {
 	if s.end < z.limit && strings.TrimSpace(f.source[s.end:z.limit]) == "" {
 		s.end = z.limit
 	}
-	if s.list, s.zone = list, z; !z.placed {
-		s.signatures, z.placed = z.Signatures, true
+	s.list, s.zone, s.signatures = list, z, z.Signatures[z.placed:]
+	if list != f.root && !z.fits(list) && f.lang.rules != nil { // what this list cannot hold comes after its end
+		if i := slices.IndexFunc(s.signatures, func(signature string) bool {
+			r := f.ruleFor(f.sortOf(list), signature)
+			return r == nil || r.opens != ""
+		}); i >= 0 {
+			s.signatures = s.signatures[:i]
+		}
 	}
+	z.placed += len(s.signatures)
 	f.slots = append(f.slots, s)
 }
 
@@ -109,7 +117,7 @@ func (f *file) lose(entry *node, z *zone) {
 	for _, name := range definedBy(entry) {
 		f.lost[name] = z
 	}
-	if f.lang.compiled && (entry.End > z.limit && z.Signatures == nil || entry.Start < z.start && len(definedBy(entry)) > 0) {
+	if f.lang.compiled && (entry.End > z.limit && (z.Signatures == nil || !strings.Contains(z.Signatures[len(z.Signatures)-1], "(")) || entry.Start < z.start && len(definedBy(entry)) > 0) {
 		f.advise(adviseHeader)
 	}
 }
@@ -160,8 +168,10 @@ func (f *file) amongStatements(path []*node, z *zone) {
 		first := slices.IndexFunc(statements, z.touches)
 		switch {
 		case first < 0 && i == 0 && len(block.Children) > 0 && is(last(block.Children), "}"):
-			at := last(block.Children).Start // the zone starts at the closing brace, and may have held statements
-			f.insert(at, f.lang.separator+f.failure(&node{Start: at, End: at, Parent: block}, z))
+			// The zone starts at the closing brace, and may have held statements unless the last one ends the function.
+			if end, at := last(statements), last(block.Children).Start; !is(end, "return_statement", "throw_statement") && !f.isResult(end) {
+				f.insert(at, f.failure(&node{Start: at, End: at, Parent: block}, z))
+			}
 		case first < 0 || f.lang.cases[block.Kind] && child(block, ":") != nil && child(block, ":").End > z.start:
 			continue
 		case is(statements[first], "expression_statement") && len(statements[first].Children) == 1 &&

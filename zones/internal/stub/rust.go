@@ -2,6 +2,7 @@ package stub
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,8 @@ func rust() *language {
 		fail: `panic!("{}", §)`, separator: " ", elided: "1", compiled: true,
 		functions: words("function_item closure_expression"),
 		blocks:    words("block match_block"),
-		lists:     map[string]string{"declaration_list": "top", "field_declaration_list": "fields", "enum_variant_list": "variants"},
+		lists: map[string]string{"declaration_list": "top", "impl_item.body": "impl", "trait_item.body": "impl",
+			"field_declaration_list": "fields", "enum_variant_list": "variants"},
 		rules: rules(
 			rule{in: "top impl", match: item + `fn .*`, make: rustFunction},
 			rule{in: "top", match: item + `(impl|trait)\b.*`, text: "$0 {", opens: "impl", closes: "}"},
@@ -127,6 +129,11 @@ func rustGrow(f *file, first *node) *node {
 		first = last(before)
 	}
 	return first
+}
+
+// isResult reports whether n is the expression that gives a Rust block its value.
+func (f *file) isResult(n *node) bool {
+	return n != nil && path.Ext(f.path) == ".rs" && !strings.HasSuffix(f.text(n), ";")
 }
 
 func rustStatement(f *file, at *node, _ *zone, plain string) string {

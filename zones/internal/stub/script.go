@@ -79,7 +79,7 @@ func scriptValue(f *file, path []*node, z *zone) bool {
 		return false
 	}
 	if value := path[i]; is(value, "object") && z.fits(value) {
-		f.keepEntries(value, z, "__cordon("+z.message+", ", fmt.Sprintf(", %t)", strings.Contains(f.source[path[0].Start:value.Start], "exports")))
+		f.keepEntries(value, z, "__cordon("+z.message+", ", fmt.Sprintf(", %t)", strings.Contains(f.source[path[0].Start:value.Start], "module.exports =")))
 	} else {
 		f.replace(value.Start, value.End, "__cordon("+z.message)
 		f.insert(value.End, ")")

@@ -66,6 +66,9 @@ func Advice(path string, lines []string, z Zone) string {
 		return ""
 	}
 	f.fill(within(lines, []Zone{z}))
+	if f.advice == adviseInterface && z.Signatures != nil {
+		return "these lines show no signature, so in the sandbox, code that uses what they import or define may not build or load"
+	}
 	return f.advice
 }
 
@@ -82,6 +85,9 @@ const (
 func within(lines []string, zones []Zone) (kept []Zone) {
 	for _, z := range zones {
 		if z.Span = (text.Span{Start: max(z.Span.Start, 0), End: min(z.Span.End, len(lines))}); !z.Span.Empty() {
+			if len(z.Signatures) == 0 {
+				z.Signatures = nil
+			}
 			kept = append(kept, z)
 		}
 	}
@@ -121,13 +127,16 @@ type zone struct {
 	start, end int
 	limit      int    // the end of its last line
 	message    string // a string literal
-	placed     bool   // its signatures have a slot
+	placed     int    // how many of its signatures have a slot
 }
 
 // open returns nil for a file with no tree.
 func open(path string, lines []string) *file {
 	parsed := syntax.Parse(path, lines)
 	lang := languages[parsed.Language()]
+	if strings.EqualFold(filepath.Ext(path), ".h") {
+		lang = languages["C"]
+	}
 	root, faults := parsed.Tree()
 	if lang == nil || root == nil {
 		return nil
