@@ -104,6 +104,9 @@ func TestX3X5GoBuildsWithStubsFromTheUsersModulesAndItsOwnCache(t *testing.T) {
 	f.lock("shop.go", 5, 7)
 	f.run(everything)
 	f.run("go build -o /tmp/shop ./cmd && /tmp/shop; true", "a dependency", "panic: "+zones.StubMark+"shop.go:5-7")
+	f.must(f.draft.Write("shop_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { Discount() }\n"+
+		"func TestB(t *testing.T) {}\nfunc TestC(t *testing.T) { t.Error(\"a real failure\") }\nfunc TestD(t *testing.T) { Discount() }\n"))
+	f.run("! go test -vet=off . && go test -vet=off -run B . && ! go run ./cmd", "FAIL: TestA", "a real failure", "FAIL: TestD", "Of those, 1 passed.")
 	if out := f.run("go build -v ./..."); out != "" {
 		t.Errorf("the second run built again:\n%s", out)
 	}

@@ -3,26 +3,39 @@ package supply
 import (
 	"cmp"
 	"crypto/sha256"
+	_ "embed"
 	"fmt"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"cordon/sandbox/internal/jail"
+	"cordon/zones"
 )
+
+//go:embed gotest.sh
+var goTest string
 
 var capital = regexp.MustCompile(`[A-Z]`)
 
 func (p *plan) golang() {
 	const inside = jail.Home + "/go/pkg/mod"
 	// As a proxy, the module cache also serves the toolchains that go.mod asks for.
-	p.env = append(p.env, "GOCACHE="+jail.Cache+"/go", "GOPROXY=file://"+inside+"/cache/download", "GOSUMDB=off", "GOFLAGS=-buildvcs=false")
+	p.env = append(p.env, "GOCACHE="+jail.Cache+"/go", "GOPROXY=file://"+inside+"/cache/download", "GOSUMDB=off")
+	flags := "-buildvcs=false"
+	if runtime.GOOS == "linux" && slices.ContainsFunc(p.Stubbed, func(name string) bool { return path.Ext(name) == ".go" }) {
+		const script = "/run/gotest.sh"
+		p.own = append(p.own, jail.Mount{Kind: jail.Text, To: script, Text: strings.Replace(goTest, "STUB_MARK", zones.StubMark, 1)})
+		flags += " '-exec=/bin/sh " + script + "'"
+	}
+	p.set("GOFLAGS", flags)
 	gopath, _, _ := strings.Cut(cmp.Or(goSetting("GOPATH"), filepath.Join(p.home, "go")), ":")
 	if !slices.ContainsFunc(p.Names, func(name string) bool { return path.Base(name) == "go.mod" }) {
 		return

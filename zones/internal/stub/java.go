@@ -14,6 +14,12 @@ func java() *language {
 		{in: "constants", match: `(private )?[\w$]+\(.*`}, // the constants have lost their arguments
 		{in: "interface", match: `.*\(.*`, unless: kind + `(default|static|private|record) `, text: "$0;"},
 		{in: "class outer", match: kind + `(abstract|native) .*\(.*`, text: "$0;"},
+		{in: "class outer", match: `((public|protected|private) )?[\w$]+\(.*`, make: func(f *file, s *slot, m []string) string {
+			if child(s.list.Parent, "superclass") != nil || strings.Contains(s.signatures[0], " extends ") {
+				f.advise(adviseSuper)
+			}
+			return m[0] + " { § }"
+		}},
 		{in: "class outer interface", match: `.*\(.*`, unless: kind + `record `, text: "$0 { § }"},
 		{in: "constants", match: `.*\(.*`, unless: kind + `record `, make: func(_ *file, _ *slot, m []string) string {
 			return "; " + strings.Replace(m[0], "abstract ", "", 1) + " { § }"

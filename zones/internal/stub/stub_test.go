@@ -143,6 +143,7 @@ func TestAdvice(t *testing.T) {
 		{"a.rs", "I|impl Cart {\n    fn fee() {}\n}", "part of a definition"},
 		{"A.java", "class A {\nH|  int fee() { return 1; }\n}", "as interface"},
 		{"A.java", "class A extends B {\n  A() {\nH|    super(1);\n  }\n}", "superclass"},
+		{"A.java", "class A extends B {\nI|  A() { super(1); }\n}", "superclass"},
 		{"a.c", "H|int fee(void) { return 1; }", "as interface"},
 		{"a.mjs", "H|export const fee = 1", "as interface"},
 		{"a.py", "H|def fee(): pass", ""},
