@@ -67,7 +67,8 @@ var managers = []manager{
 // mounted whole, since they hold the user's scripts and builds of the project.
 var tools = []string{"python", "python3", "pytest", "uv", "ruff", "black", "mypy", "node", "npm", "npx", "pnpm", "yarn", "bun", "deno",
 	"go", "gofmt", "goimports", "golangci-lint", "staticcheck", "cargo", "rustc", "rustdoc", "rustup", "rustfmt", "cargo-fmt",
-	"cargo-clippy", "clippy-driver", "java", "javac", "mvn", "ruby", "cc", "make", "cmake", "just", "rg"}
+	"cargo-clippy", "clippy-driver", "java", "javac", "mvn", "ruby", "cc", "make", "cmake", "just", "rg",
+	"bandit", "eslint", "tsc", "gopls", "pyright-langserver", "pylsp", "typescript-language-server"}
 
 func (p *plan) toolchains() {
 	for _, m := range managers {
