@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -21,6 +22,9 @@ type Chat struct {
 // EventUser is the kind of an event in a Chat that holds a message of the user's, as it was sent.
 const EventUser = "user"
 
+// ErrNoChat says that no chat was saved under an ID.
+var ErrNoChat = errors.New("there is no chat")
+
 func chatShelf(project *zones.Project) shelf.Shelf {
 	return shelf.Shelf{Dir: filepath.Join(project.StateDir(), "chats"), Keep: 100}
 }
@@ -32,7 +36,7 @@ func SaveChat(project *zones.Project, chat Chat) error { return chatShelf(projec
 func LoadChat(project *zones.Project, id string) (chat Chat, err error) {
 	found, err := chatShelf(project).Get(id, &chat)
 	if err == nil && !found {
-		err = fmt.Errorf("there is no chat %q", id)
+		err = fmt.Errorf("%w %q", ErrNoChat, id)
 	}
 	return chat, err
 }

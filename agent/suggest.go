@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"cordon/agent/internal/config"
 	"cordon/agent/internal/model"
@@ -21,6 +23,10 @@ const (
 	suggestionTokens        = 128
 	keptSuggestions         = 64
 	cursor                  = "<|cursor|>"
+	// suggestionTime is how long the model has for one suggestion.
+	suggestionTime = 30 * time.Second
+	// After a failure the model is left alone for firstRest, and twice as long after each further one.
+	firstRest, longestRest = 5 * time.Second, 2 * time.Minute
 )
 
 const suggestionPrompt = "You complete code. Reply with only the text to insert at " + cursor +
@@ -29,6 +35,14 @@ const suggestionPrompt = "You complete code. Reply with only the text to insert 
 
 // An Off error says why there is no suggestion here. No request was made.
 type Off struct{ error }
+
+func (o Off) Unwrap() error { return o.error }
+
+// ErrFailing is in the error of a suggestion that the model failed to give, and in the Off of the rest that follows.
+var ErrFailing = errors.New("the model is failing")
+
+// quoting are the files that tools fill with lines of other files, such as a commit message with its diff.
+var quoting = []string{"*.diff", "*.patch", "*.rej", "*.orig", "*_EDITMSG", "*_MSG", "git-rebase-todo", "*.jjdescription"}
 
 // A Suggester makes inline suggestions for one project. It is safe for concurrent use.
 type Suggester struct {
@@ -41,6 +55,10 @@ type Suggester struct {
 	// apis are the ways to ask that the server has not turned down, best first.
 	apis   []string
 	recent []suggestion
+	// failure holds until restEnds.
+	failure  error
+	rest     time.Duration
+	restEnds time.Time
 }
 
 type suggestion struct{ path, before, after, text string }
@@ -55,16 +73,40 @@ func (s *Suggester) Available(path string, line, column int) error {
 	return err
 }
 
-func (s *Suggester) spot(path string, line, column int) (*zones.View, *zones.Spot, error) {
+// Ready is Available for no position.
+func (s *Suggester) Ready() error {
+	_, err := s.ready()
+	return err
+}
+
+func (s *Suggester) ready() (words []string, err error) {
 	settings, err := config.Load()
 	if err == nil && settings.Suggestions.Enabled != nil && !*settings.Suggestions.Enabled {
 		err = errors.New("the configuration turns them off")
 	}
 	if err = cmp.Or(err, settings.Suggestions.Check()); err != nil {
-		return nil, nil, Off{err}
+		return nil, Off{err}
 	}
 	s.configure(settings.Suggestions)
-	view, err := s.project.View(settings.Words)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Now().Before(s.restEnds) {
+		return nil, Off{s.failure}
+	}
+	return settings.Words, nil
+}
+
+func (s *Suggester) spot(path string, line, column int) (*zones.View, *zones.Spot, error) {
+	words, err := s.ready()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, pattern := range quoting {
+		if matches, _ := filepath.Match(pattern, filepath.Base(path)); matches {
+			return nil, nil, Off{errors.New("a diff or a commit message may quote concealed lines")}
+		}
+	}
+	view, err := s.project.View(words)
 	if err != nil {
 		return nil, nil, Off{err}
 	}
@@ -83,6 +125,7 @@ func (s *Suggester) configure(settings config.Suggestions) {
 		return
 	}
 	s.settings, s.api, s.apis, s.recent = settings.Model, settings.API, []string{settings.API}, nil
+	s.rest, s.restEnds = 0, time.Time{}
 	if s.api == config.Auto {
 		s.apis = []string{config.Infill, config.Completions, config.Chat}
 	}
@@ -99,15 +142,31 @@ func (s *Suggester) Suggest(ctx context.Context, path string, line, column int) 
 	if text, ok := s.recall(now); ok {
 		return spot.Admit(text), nil
 	}
-	if now.text, err = s.ask(ctx, requestOn(view, "suggestions"), now); errors.Is(err, errWithdrawn) {
-		return "", nil
-	} else if err != nil {
-		return "", err
+	limited, cancel := context.WithTimeout(ctx, suggestionTime)
+	defer cancel()
+	switch now.text, err = s.ask(limited, requestOn(view, "suggestions"), now); {
+	case err == nil:
+	case errors.Is(err, errWithdrawn) || ctx.Err() != nil:
+		return "", ctx.Err()
+	case limited.Err() != nil:
+		return "", s.fail(fmt.Errorf("it gave no answer in %v", suggestionTime))
+	default:
+		return "", s.fail(err)
 	}
 	s.mu.Lock()
+	s.rest = 0
 	s.recent = append(s.recent[max(0, len(s.recent)-keptSuggestions+1):], now)
 	s.mu.Unlock()
 	return spot.Admit(now.text), nil
+}
+
+// fail starts a rest.
+func (s *Suggester) fail(cause error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rest = min(max(2*s.rest, firstRest), longestRest)
+	s.failure, s.restEnds = fmt.Errorf("%w: %w", ErrFailing, cause), time.Now().Add(s.rest)
+	return s.failure
 }
 
 // recall returns an earlier suggestion for the same view, or its rest if the user has typed its start.

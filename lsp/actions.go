@@ -29,7 +29,10 @@ func (d *document) command(title, name string, a arguments) command {
 
 func (s *server) codeActions(r *request, p struct {
 	documentParams
-	Context struct{ Only []string }
+	Context struct {
+		Only        []string
+		Diagnostics []foreignDiagnostic
+	}
 }) (any, error) {
 	var fixes, others []command
 	switch d := s.document(p.TextDocument.URI); {
@@ -38,12 +41,13 @@ func (s *server) codeActions(r *request, p struct {
 		fixes = s.diffCommands(d, d.selected(p.Range))
 	default:
 		in := s.known(r, d)
-		fixes = slices.Concat(s.answerCommands(d), s.workCommands(d), remedies(in, p.Range))
+		fixes = slices.Concat(s.answerCommands(d), s.workCommands(d), remedies(in, p.Range), fixCommands(in, p.Context.Diagnostics))
 		ask, instructed := askCommand(in, p.Range)
 		if instructed {
 			fixes, ask = append(fixes, ask...), nil
 		}
-		others = slices.Concat(zoneCommands(in, p.Range), noteCommands(in, p.Range), ask, pathCommands(in), s.recordCommands(in))
+		others = slices.Concat(zoneCommands(in, p.Range), noteCommands(in, p.Range), ask, explainCommands(in, p.Range),
+			pathCommands(in), s.recordCommands(in), s.toggleCommands(d))
 	}
 	actions := []any{}
 	add := func(kind string, commands []command) {
@@ -158,7 +162,7 @@ func pathCommands(in *inspection) (commands []command) {
 func (s *server) workCommands(d *document) []command {
 	a := s.activity(d.workspace)
 	switch {
-	case a.cancelRun != nil:
+	case a.running:
 		return []command{d.command("stop the agent", "cordon.cancel", arguments{})}
 	case a.pending == 0:
 		return nil
@@ -167,7 +171,8 @@ func (s *server) workCommands(d *document) []command {
 	if a.diff != nil && a.diff.seen.Load() {
 		commands = append(commands, a.diff.applyOrdinary(d)...)
 	}
-	return append(commands, d.command("discard the proposal", "cordon.discard", arguments{}))
+	return append(commands, d.command("discard the proposal", "cordon.discard", arguments{}),
+		d.command("test the proposal on the real code", "cordon.realRun", arguments{}))
 }
 
 func (s *server) recordCommands(in *inspection) (commands []command) {

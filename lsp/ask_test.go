@@ -194,7 +194,7 @@ func TestOnlyHunksThatWereShownCanBeApproved(t *testing.T) {
 	ed.fails("cordon.apply", arguments{URI: uri, Diff: "other", Accept: []string{ordinary}}, "review it again")
 
 	script(t, edits("import math", "import unseen"), done)
-	ed.do("cordon.ask", object{"uri": uri, "range": rangeOf(span{1, 1}), "instruction": "more", "show": false})
+	startEditor(t, ed.root, inUTF16).do("cordon.ask", object{"uri": uri, "range": rangeOf(span{1, 1}), "instruction": "more", "show": false})
 	ed.with(func() { ed.refuses = true })
 	ed.fails("cordon.apply", arguments{URI: uri, Diff: shown.ID, Accept: []string{ordinary}}, "refused the edit")
 	equal(t, ed.buffer(uri), shop)

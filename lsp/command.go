@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 
 	"cordon/zones"
 )
 
-// arguments is the one argument of every command. docs/editors.md says which command takes which field.
+// arguments is the one argument of every command. docs/protocol.md says which command takes which field.
 type arguments struct {
 	URI         string     `json:"uri"`
 	Range       *textRange `json:"range,omitempty"`
@@ -21,6 +22,9 @@ type arguments struct {
 	Note        *string    `json:"note,omitempty"`
 	PrivateNote *string    `json:"privateNote,omitempty"`
 	Instruction string     `json:"instruction,omitempty"`
+	Diagnostic  string     `json:"diagnostic,omitempty"`
+	Chat        string     `json:"chat,omitempty"`
+	Enabled     *bool      `json:"enabled,omitempty"`
 	// Show, if false, leaves showing and asking to the caller.
 	Show *bool `json:"show,omitempty"`
 
@@ -86,7 +90,18 @@ var commands = map[string]func(*server, *invocation) (any, error){
 	"cordon.apply":       (*server).apply,
 	"cordon.discard":     (*server).discard,
 	"cordon.undo":        (*server).undo,
+	"cordon.fix":         (*server).fix,
+	"cordon.chat":        (*server).chat,
+	"cordon.explain":     (*server).explain,
+	"cordon.realRun":     (*server).realRun,
+	toggleCommand:        (*server).toggleSuggestions,
 }
+
+// toggleCommand is the only one that is about no project.
+const toggleCommand = "cordon.toggleSuggestions"
+
+// readingCommands change no text, lock or proposal, so an extension may use them when it hears of a change.
+var readingCommands = []string{"cordon.view", "cordon.journal", "cordon.review", "cordon.explain", "cordon.realRun", "cordon.cancel", toggleCommand}
 
 type commandParams struct {
 	Command       string
@@ -95,61 +110,71 @@ type commandParams struct {
 }
 
 func (s *server) executeCommand(r *request, p commandParams) (result any, err error) {
-	c, err := s.invocation(r, p)
-	if err == nil {
+	c := &invocation{request: r, token: p.WorkDoneToken}
+	if err = s.prepare(c, p); err == nil {
 		result, err = commands[p.Command](s, c)
-		// The next request for actions or hover must see what the command did.
-		r.detach()
-		if s.takeStock(c.workspace); s.source(c.URI) != nil {
-			s.inspect(s.source(c.URI))
+		if r.detach(); !slices.Contains(readingCommands, p.Command) {
+			s.catchUp(c)
 		}
-		s.refreshSoon()
 	}
-	switch {
-	case errors.Is(err, zones.ErrCancelled):
-		s.tell(messageInfo, err.Error())
-		return nil, context.Canceled
-	case err != nil && !errors.Is(err, context.Canceled) && (c == nil || c.shows()):
+	if err != nil && !errors.Is(err, context.Canceled) && c.shows() {
 		// Some editors only log a failed command.
-		s.tell(messageError, err.Error())
+		kind := messageError
+		if errors.Is(err, zones.ErrCancelled) {
+			kind = messageInfo
+		}
+		s.tell(kind, err.Error())
+	}
+	if errors.Is(err, zones.ErrCancelled) {
+		return nil, context.Canceled
 	}
 	return result, err
 }
 
-func (s *server) invocation(r *request, p commandParams) (c *invocation, err error) {
+// catchUp lets the next request for actions or hover see what c has done.
+func (s *server) catchUp(c *invocation) {
+	s.locked(func() { c.revisions++ })
+	if d := s.source(c.URI); d != nil {
+		s.inspect(d)
+	}
+	s.takeStock(c.workspace)
+	s.publishStatus(c.workspace)
+	s.refreshSoon()
+}
+
+// prepare fills in c from the command's argument.
+func (s *server) prepare(c *invocation, p commandParams) (err error) {
 	invalid := func(format string, args ...any) error {
 		return jsonrpc2.NewError(jsonrpc2.InvalidParams, p.Command+" "+fmt.Sprintf(format, args...))
 	}
-	if commands[p.Command] == nil {
-		return nil, invalid("is not a command of Cordon")
+	switch {
+	case commands[p.Command] == nil:
+		return invalid("is not a command of Cordon")
+	case p.Command == toggleCommand && len(p.Arguments) == 0:
+		return nil
+	case len(p.Arguments) != 1:
+		return invalid(`takes one argument, an object with a "uri"`)
 	}
-	if len(p.Arguments) != 1 {
-		return nil, invalid(`takes one argument, an object with a "uri"`)
-	}
-	c = &invocation{request: r, token: p.WorkDoneToken}
 	// A misspelt "level" or "note" must not pass for none.
 	decoder := json.NewDecoder(bytes.NewReader(p.Arguments[0]))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&c.arguments); err != nil {
-		return nil, invalid("cannot take this argument: %v", err)
+		return invalid("cannot take this argument: %v", err)
 	}
-	if c.path = pathOf(c.URI); c.path == "" {
-		return nil, invalid(`needs a file: URI as its "uri"; save the buffer first`)
+	if p.Command == toggleCommand {
+		return nil
 	}
+	if c.workspace, err = s.workspaceAt(c.URI); err != nil {
+		return err
+	}
+	c.path = pathOf(c.URI)
 	if c.document = s.document(c.URI); c.document == nil && c.Range != nil {
 		content, err := os.ReadFile(c.path)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if c.document, err = s.newDocument(c.URI, string(content)); err != nil {
-			return nil, err
-		}
-	}
-	if c.document != nil {
-		c.workspace = c.document.workspace
-	} else if c.workspace = s.ownerOf(c.path); c.workspace == nil {
-		if c.workspace, err = s.workspaceOf(c.path); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if d := s.source(c.URI); d != nil {
@@ -159,5 +184,5 @@ func (s *server) invocation(r *request, p commandParams) (c *invocation, err err
 			s.locked(func() { c.buffers[d.real] = d })
 		}
 	}
-	return c, err
+	return err
 }

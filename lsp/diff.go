@@ -7,28 +7,51 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"cordon/agent"
 	"cordon/zones"
 )
 
 // A diff is a proposal as it was put before the user. Only its hunks can be approved.
 type diff struct {
-	ID    string      `json:"review"`
-	URI   string      `json:"uri"`
-	Text  string      `json:"text"`
-	Hunks []shownHunk `json:"hunks"`
-	// seen is set once the editor has shown the diff, or a plugin has taken it to show.
+	ID      string       `json:"review"`
+	Run     string       `json:"run"`
+	Task    string       `json:"task"`
+	URI     string       `json:"uri"`
+	Text    string       `json:"text"`
+	Files   []shownFile  `json:"files"`
+	Hunks   []shownHunk  `json:"hunks"`
+	Dropped []string     `json:"dropped"`
+	Report  *shownReport `json:"report,omitempty"`
+	// seen is set once the editor has shown the diff, or an extension has taken it to show.
 	seen atomic.Bool
 }
 
+type shownFile struct {
+	Path   string `json:"path"`
+	URI    string `json:"uri"`
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+type shownReport struct {
+	Lines []string `json:"lines"`
+	Clean bool     `json:"clean"`
+	Stale bool     `json:"stale"`
+}
+
 type shownHunk struct {
-	ID      string   `json:"id"`
-	Path    string   `json:"path"`
-	Kind    string   `json:"kind"`
-	Start   int      `json:"start"`
-	Old     []string `json:"old"`
-	New     []string `json:"new"`
-	Confirm bool     `json:"confirm"`
-	Problem string   `json:"problem,omitempty"`
+	ID       string   `json:"id"`
+	Path     string   `json:"path"`
+	Kind     string   `json:"kind"`
+	Start    int      `json:"start"`
+	Old      []string `json:"old"`
+	NewStart int      `json:"newStart"`
+	New      []string `json:"new"`
+	Confirm  bool     `json:"confirm"`
+	Earlier  bool     `json:"earlier"`
+	Problem  string   `json:"problem,omitempty"`
 	// lines are where it is in the diff.
 	lines span
 }
@@ -40,25 +63,19 @@ func (h shownHunk) String() string {
 	return fmt.Sprintf("%s:%d", h.Path, h.Start)
 }
 
-// writeDiff makes the document for review, under a heading that tells of the run.
-func (w *workspace) writeDiff(review *zones.Review, told account) (*diff, error) {
-	lines := []string{"# Cordon: proposal of run " + review.Run + ". Decide with code actions, here or on a hunk."}
-	remark := func(label, text string) {
-		for line := range strings.Lines(strings.TrimSpace(text)) {
-			lines = append(lines, strings.TrimRight(fmt.Sprintf("# %-8s %s", label, line), " \r\n"))
-			label = ""
-		}
-	}
-	remark("Task:", strings.TrimSuffix(review.Task, removeComment))
-	remark("Model:", told.Reply)
-	for _, refusal := range told.Refused {
-		remark("Refused:", strings.TrimPrefix(refusal, "Refused: "))
+// writeDiff makes the document for review, under a heading that tells of the run. report may be nil.
+func (w *workspace) writeDiff(review *zones.Review, report *agent.Report, told account) (*diff, error) {
+	shown := &diff{Run: review.Run, Task: taskOf(review.Task), Dropped: []string{}}
+	if report != nil {
+		shown.Report = &shownReport{report.Lines(), report.Clean(), report.Stale}
 	}
 	for _, dropped := range review.Dropped {
-		remark("Dropped:", dropped.Path+": "+dropped.Why)
+		shown.Dropped = append(shown.Dropped, dropped.Path+": "+dropped.Why)
 	}
-	shown := &diff{Hunks: []shownHunk{}}
+	lines := shown.heading(told)
 	for _, change := range review.Changes {
+		shown.Files = append(shown.Files, shownFile{change.Path(), w.uri(change.Path()), change.From, change.To,
+			strings.Join(change.Before, "\n"), strings.Join(change.After, "\n")})
 		lines = append(lines, "")
 		start := len(lines) + 1
 		lines = append(lines, change.Header()...)
@@ -68,8 +85,8 @@ func (w *workspace) writeDiff(review *zones.Review, told account) (*diff, error)
 				unified[0] += " [from an earlier run]"
 			}
 			lines = append(lines, unified...)
-			shown.Hunks = append(shown.Hunks, shownHunk{h.ID, change.Path(), h.Kind, h.Start,
-				append([]string{}, h.Old...), append([]string{}, h.New...), h.Confirm, h.Problem, span{start, len(lines)}})
+			shown.Hunks = append(shown.Hunks, shownHunk{h.ID, change.Path(), h.Kind, h.Start, append([]string{}, h.Old...),
+				change.NewStart(h), append([]string{}, h.New...), h.Confirm, h.Earlier, h.Problem, span{start, len(lines)}})
 			start = len(lines) + 1
 		}
 	}
@@ -77,6 +94,28 @@ func (w *workspace) writeDiff(review *zones.Review, told account) (*diff, error)
 	path, err := w.writeDocument("proposal", ".diff", shown.Text)
 	shown.ID, shown.URI = strings.TrimSuffix(filepath.Base(path), ".diff"), uriOf(path)
 	return shown, err
+}
+
+func (f *diff) heading(told account) []string {
+	lines := []string{"# Cordon: proposal of run " + f.Run + ". Decide with code actions, here or on a hunk."}
+	remark := func(label, text string) {
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			lines = append(lines, strings.TrimRight(fmt.Sprintf("# %-8s %s", label, line), " \r\n"))
+			label = ""
+		}
+	}
+	if f.Report != nil {
+		remark("Checks:", strings.Join(f.Report.Lines, "\n"))
+	}
+	remark("Task:", f.Task)
+	remark("Model:", told.Reply)
+	for _, refusal := range told.Refused {
+		remark("Refused:", strings.TrimPrefix(refusal, "Refused: "))
+	}
+	for _, dropped := range f.Dropped {
+		remark("Dropped:", dropped)
+	}
+	return lines
 }
 
 // ordinary returns the IDs of the hunks that one approval may cover.

@@ -15,9 +15,7 @@ const howToAnswer = "Nothing was sent. Mask, send or cancel with a code action."
 var choices = map[string]zones.Choice{"mask": zones.Mask, "send": zones.Send, "cancel": zones.Cancel}
 
 // A screener is the outbound filter.
-type screener interface {
-	Screen(typed string, ask func([]zones.Finding) zones.Choice) (zones.Screened, error)
-}
+type screener func(typed string, ask func([]zones.Finding) zones.Choice) (zones.Screened, error)
 
 // A heldQuestion waits for its answer by code action. It lapses when its document changes.
 type heldQuestion struct {
@@ -29,38 +27,47 @@ type heldQuestion struct {
 
 // screen puts what the user typed through the filter and hands the result to
 // then. If the editor cannot ask, then waits for cordon.answer. It detaches c.
-func (s *server) screen(c *invocation, filter screener, what, typed string, then func(*request, zones.Screened) (any, error)) (any, error) {
+func (s *server) screen(c *invocation, filter screener, what, typed string, then func(zones.Screened) (any, error)) (any, error) {
 	c.detach()
 	var question string
 	var unasked error
-	screened, err := filter.Screen(typed, func(findings []zones.Finding) zones.Choice {
-		var answer string
+	screened, err := filter(typed, func(findings []zones.Finding) (choice zones.Choice) {
+		ctx, release := s.stoppable(c.ctx, c)
+		defer release()
 		question = describe(what, findings)
-		answer, unasked = s.choose(c.ctx, messageWarning, question, "Mask", "Send", "Cancel")
-		return choices[strings.ToLower(answer)]
+		choice, unasked = s.askFilter(ctx, c, what, findings)
+		return choice
 	})
 	switch {
 	case err == nil:
-		return then(c.request, screened)
+		return then(screened)
 	case unasked == nil:
 		return nil, err
-	case c.ctx.Err() != nil:
+	case errors.Is(unasked, context.Canceled):
 		return nil, context.Canceled
 	}
-	held := &heldQuestion{id: rand.Text(), question: question, document: c.document, line: c.document.selected(*c.Range).start}
+	held := &heldQuestion{id: rand.Text(), question: question, document: c.document, line: 1}
+	if lines, err := c.lines(); err == nil {
+		held.line = lines.start
+	}
 	held.resume = func(r *request, choice zones.Choice) (any, error) {
-		screened, err := filter.Screen(typed, func([]zones.Finding) zones.Choice { return choice })
+		screened, err := filter(typed, func([]zones.Finding) zones.Choice { return choice })
 		if err != nil {
 			return nil, err
 		}
-		return then(r, screened)
+		c.request, c.token = r, nil
+		return then(screened)
 	}
-	s.locked(func() { c.held = held })
-	s.tell(messageWarning, question+" "+howToAnswer)
+	if s.locked(func() { c.held = held }); c.shows() {
+		s.tell(messageWarning, question+" "+howToAnswer)
+	}
 	return object{"question": held.id, "message": question}, nil
 }
 
 func describe(what string, findings []zones.Finding) string {
+	if findings[0].Kind == "diagnostic" {
+		return fmt.Sprintf("This diagnostic may quote concealed code; masking leaves it out: %q.", findings[0].Text)
+	}
 	var found []string
 	for _, f := range findings {
 		item := fmt.Sprintf("%s %q", f.Kind, brief(f.Text))
@@ -98,7 +105,7 @@ func (s *server) answer(c *invocation) (any, error) {
 		return nil, errors.New(`the "choice" is mask, send or cancel`)
 	}
 	held := s.activity(c.workspace).held
-	if held == nil || held.id != c.Question || c.document != nil && c.document != held.document {
+	if held == nil || held.id != c.Question || c.document != nil && held.document != nil && c.document != held.document {
 		return nil, errors.New("that question has lapsed, and nothing was sent; ask again")
 	}
 	s.locked(func() { c.held = nil })

@@ -57,6 +57,9 @@ func (s *server) hover(r *request, p documentParams) (any, error) {
 		c.quote("A copy of locked code in:", z.CopyOf)
 		c.quote("Note for the model:", z.Note)
 		c.quote("Private note:", z.PrivateNote)
+		if z.Level == zones.Explain && in.Level != zones.Closed {
+			c.explanation(d, z)
+		}
 	}
 	if in.conceals(line) && in.page != nil {
 		for _, row := range in.page.Rows {

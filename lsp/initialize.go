@@ -21,8 +21,9 @@ type client struct {
 			InlayHint, CodeLens struct{ RefreshSupport bool }
 		}
 		TextDocument struct {
-			Hover      struct{ ContentFormat []string }
-			CodeAction struct{ CodeActionLiteralSupport *struct{} }
+			Hover            struct{ ContentFormat []string }
+			CodeAction       struct{ CodeActionLiteralSupport *struct{} }
+			InlineCompletion *struct{}
 		}
 	}
 	RootURI          string
@@ -33,11 +34,16 @@ type client struct {
 	encoding encoding
 }
 
-// wants reports whether zones are to be drawn with a kind of mark: inlayHint, codeLens or diagnostic.
-func (c *client) wants(mark string) bool {
+func (c *client) option(name string) any {
 	options, _ := c.InitializationOptions.(object)
-	return options[mark] != false
+	return options[name]
 }
+
+// wants reads an option that is on by default.
+func (c *client) wants(name string) bool { return c.option(name) != false }
+
+// isExtension reports whether the editor takes the cordon/* messages.
+func (c *client) isExtension() bool { return c.option("extension") == true }
 
 func (s *server) initialize(_ *request, c client) (any, error) {
 	if s.client != nil {
@@ -45,17 +51,19 @@ func (s *server) initialize(_ *request, c client) (any, error) {
 	}
 	c.encoding = negotiate(c.Capabilities.General.PositionEncodings)
 	s.locked(func() { s.client = &c })
+	s.suggesting.Store(c.wants("suggestions"))
 	s.changeFolders(append(c.WorkspaceFolders, folder{c.RootURI}), nil)
 	return object{
 		"serverInfo": object{"name": "cordon", "version": cmp.Or(s.version, "unknown")},
 		"capabilities": object{
-			"positionEncoding":       c.encoding,
-			"textDocumentSync":       object{"openClose": true, "change": 2, "save": object{"includeText": false}},
-			"hoverProvider":          true,
-			"inlayHintProvider":      true,
-			"codeLensProvider":       object{"resolveProvider": false},
-			"codeActionProvider":     true,
-			"executeCommandProvider": object{"commands": slices.Sorted(maps.Keys(commands)), "workDoneProgress": true},
+			"positionEncoding":         c.encoding,
+			"textDocumentSync":         object{"openClose": true, "change": 2, "save": object{"includeText": false}},
+			"hoverProvider":            true,
+			"inlayHintProvider":        true,
+			"codeLensProvider":         object{"resolveProvider": false},
+			"inlineCompletionProvider": true,
+			"codeActionProvider":       true,
+			"executeCommandProvider":   object{"commands": slices.Sorted(maps.Keys(commands)), "workDoneProgress": true},
 			"workspace": object{
 				"workspaceFolders": object{"supported": true, "changeNotifications": true},
 				"fileOperations": object{"didRename": object{
@@ -67,13 +75,9 @@ func (s *server) initialize(_ *request, c client) (any, error) {
 }
 
 func (s *server) shutdown(*request) (any, error) {
-	s.locked(func() {
-		for _, w := range s.workspaces {
-			if w.cancelRun != nil {
-				w.cancelRun()
-			}
-		}
-	})
+	for _, w := range s.allWorkspaces() {
+		s.stopWork(w)
+	}
 	return nil, nil
 }
 

@@ -3,7 +3,6 @@ package lsp
 import (
 	"slices"
 
-	"cordon/agent"
 	"cordon/zones"
 )
 
@@ -33,16 +32,14 @@ func (s *server) inspect(d *document) *inspection {
 		in.Zones = in.own
 	}
 	if in.err == nil && in.Level != zones.Closed && slices.ContainsFunc(in.Zones, func(z zones.Zone) bool { return z.Level.Concealed() }) {
-		var view *zones.View
-		if view, in.err = agent.View(w.Project); in.err == nil {
-			in.page, _, _, in.err = view.Select(d.real, 1, 1)
-		}
+		in.page, in.err = w.page(d.real)
 	}
 	s.locked(func() {
 		if s.documents[d.path] == d {
 			s.inspected[d.path] = in
 		}
 	})
+	s.publishZones(d)
 	return in
 }
 
@@ -103,17 +100,17 @@ func (in *inspection) conceals(line int) bool {
 
 // takeStock notes whether w has a proposal to review, and a run to undo.
 func (s *server) takeStock(w *workspace) {
-	w.inspecting.Lock()
-	defer w.inspecting.Unlock()
-	pending := 0
+	w.stocking.Lock()
+	defer w.stocking.Unlock()
+	pending, by := 0, ""
 	if review, err := w.Review(); err != nil {
 		pending = 1 // so that the user is led to the error, and can discard it
 	} else {
-		pending = len(review.Hunks())
+		pending, by = len(review.Hunks()), review.Run
 	}
 	var last *zones.UndoPoint
 	if points, _ := w.UndoPoints(); len(points) > 0 {
 		last = &points[0]
 	}
-	s.locked(func() { w.pending, w.lastRun = pending, last })
+	s.locked(func() { w.pending, w.proposedBy, w.lastRun, w.stocked = pending, by, last, true })
 }

@@ -28,8 +28,8 @@ func (s *server) showJournal(c *invocation) (any, error) {
 	}
 	for _, e := range slices.Backward(entries) {
 		head := fmt.Sprintf("%d  %s  run %s  ", e.ID, e.Time.Local().Format("2006-01-02 15:04:05"), e.Run)
-		if e.Detail != "" {
-			lines = append(lines, head+"refused edit of "+e.Path, "    "+shortened(e.Detail, 1000))
+		if e.Kind != "request" {
+			lines = append(lines, strings.TrimSpace(head+e.Kind+" "+e.Path), "    "+shortened(e.Detail, 1000))
 			continue
 		}
 		lines = append(lines, head+fmt.Sprintf("%s  %s, %d+%d tokens  %s", e.Model, plural(e.Characters, "character"), e.InputTokens, e.OutputTokens, e.Status))
@@ -37,7 +37,11 @@ func (s *server) showJournal(c *invocation) (any, error) {
 			lines = append(lines, fmt.Sprintf("    %s (%s concealed)", file.Path, plural(file.Concealed, "line")))
 		}
 	}
-	return s.display(c, "journal", ".txt", documentOf(lines))
+	result, err := s.display(c, "journal", ".txt", documentOf(lines))
+	if err == nil {
+		result["entries"] = append([]agent.Entry{}, entries...)
+	}
+	return result, err
 }
 
 // documentOf joins lines so that each stays one line, and shows all that it holds.

@@ -29,6 +29,9 @@ func (s *server) lock(c *invocation, replace bool) (any, error) {
 	if warning != "" {
 		s.tell(messageWarning, warning)
 	}
+	if level == zones.Explain {
+		s.explainSoon(*c, zoneSpan(zone))
+	}
 	if c.Note == nil || *c.Note == "" {
 		return zone, nil
 	}
@@ -71,7 +74,7 @@ func (s *server) annotate(c *invocation, zone zones.Zone) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.screen(c, view, "note", *c.Note, func(_ *request, note zones.Screened) (any, error) {
+	return s.screen(c, view.Screen, "note", *c.Note, func(note zones.Screened) (any, error) {
 		if d := s.document(c.URI); d != nil && d != c.document {
 			return nil, errors.New("the file has changed since, so the note was not saved; add it again")
 		}
@@ -107,7 +110,9 @@ func (s *server) lockPath(c *invocation) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.tell(messageInfo, fmt.Sprintf("%s is %s (%s)", rule.Path, level, plural(files, "file")))
+	if c.shows() {
+		s.tell(messageInfo, fmt.Sprintf("%s is %s (%s)", rule.Path, level, plural(files, "file")))
+	}
 	s.forgetInspections()
 	return rule, nil
 }

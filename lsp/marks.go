@@ -105,7 +105,7 @@ func (s *server) redrawMarks() {
 		"workspace/codeLens/refresh":  can.CodeLens.RefreshSupport,
 	} {
 		if supported {
-			s.working.Go(func() { _ = s.call(s.ctx, method, nil, nil) })
+			s.background(func() { _ = s.call(s.ctx, method, nil, nil) })
 		}
 	}
 }

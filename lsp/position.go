@@ -94,6 +94,9 @@ func withoutEnds(rows []string) []string {
 // lines returns t as package zones takes it.
 func (t text) lines() []string { return withoutEnds(t.rows) }
 
+// withEnds returns content, which has LF line ends, with those of t.
+func (t text) withEnds(content string) string { return strings.ReplaceAll(content, "\n", t.eol) }
+
 // line returns the line with a number from 1, or "" if there is none.
 func (t text) line(n int) string {
 	if n < 1 || n > len(t.rows) {

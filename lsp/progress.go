@@ -25,6 +25,29 @@ func (s *server) cancel(name string) (any, error) {
 	return nil, nil
 }
 
+// stoppable returns a context that cordon.cancel ends, until release.
+func (s *server) stoppable(parent context.Context, c *invocation) (ctx context.Context, release func()) {
+	ctx, cancel := context.WithCancel(parent)
+	s.locked(func() { c.stops[c] = cancel })
+	return ctx, func() {
+		cancel()
+		s.locked(func() { delete(c.stops, c) })
+	}
+}
+
+func (s *server) stopWork(w *workspace) {
+	s.locked(func() {
+		for _, cancel := range w.stops {
+			cancel()
+		}
+	})
+}
+
+func (s *server) cancelRun(c *invocation) (any, error) {
+	s.stopWork(c.workspace)
+	return nil, nil
+}
+
 // nameOf spells an ID or a token, which is a string or an integer.
 func nameOf(id any) string {
 	if number, ok := id.(float64); ok {
@@ -48,18 +71,22 @@ type progress struct {
 	release func()
 }
 
-// beginProgress returns a context that ends if the user cancels. token is the editor's own, or nil.
-func (s *server) beginProgress(ctx context.Context, token any, message string) (context.Context, progress) {
-	if token == nil && s.client.Capabilities.Window.WorkDoneProgress {
-		if token = "cordon-" + rand.Text(); s.call(ctx, "window/workDoneProgress/create", object{"token": token}, nil) != nil {
+// beginProgress returns a context that ends if the user cancels. The progress of a caller that draws for itself only logs.
+func (s *server) beginProgress(c *invocation, message string) (context.Context, progress) {
+	token := c.token
+	if token == nil && c.shows() && s.client.Capabilities.Window.WorkDoneProgress {
+		if token = "cordon-" + rand.Text(); s.call(c.ctx, "window/workDoneProgress/create", object{"token": token}, nil) != nil {
 			token = nil
 		}
 	}
-	p := progress{server: s, token: token}
-	ctx, p.release = s.cancellable(ctx, "progress "+nameOf(token))
+	ctx, forget := s.cancellable(c.ctx, "progress "+nameOf(token))
+	ctx, release := s.stoppable(ctx, c)
+	p := progress{s, token, func() { release(); forget() }}
 	p.send(object{"kind": "begin", "title": "Cordon", "message": brief(message), "cancellable": true})
-	// Neovim and Helix show no progress text unless they are set up to.
-	s.tell(messageInfo, message+"…")
+	if c.shows() && !s.client.isExtension() {
+		// Neovim and Helix show no progress text unless they are set up to.
+		s.tell(messageInfo, message+"…")
+	}
 	return ctx, p
 }
 

@@ -22,12 +22,16 @@ func (s *server) review(c *invocation) (any, error) {
 	if c.shows() {
 		return nil, s.present(c, account{})
 	}
-	shown, err := s.prepareDiff(c, account{})
-	if shown == nil {
-		return nil, err
+	return s.handOver(c, account{})
+}
+
+// handOver returns the proposal, or nil, to a caller that shows it itself.
+func (s *server) handOver(c *invocation, told account) (*diff, error) {
+	shown, err := s.prepareDiff(c, told)
+	if shown != nil {
+		shown.seen.Store(true)
 	}
-	shown.seen.Store(true)
-	return shown, nil
+	return shown, err
 }
 
 // prepareDiff makes the pending proposal the workspace's diff. It returns nil if there is no hunk.
@@ -37,7 +41,11 @@ func (s *server) prepareDiff(c *invocation, told account) (shown *diff, err erro
 	case err != nil:
 		return nil, err
 	case len(review.Hunks()) > 0:
-		if shown, err = c.writeDiff(review, told); err != nil {
+		report, unread := agent.LastReport(c.Project)
+		if unread != nil {
+			s.tell(messageWarning, "the report on the proposal cannot be read: "+unread.Error())
+		}
+		if shown, err = c.writeDiff(review, report, told); err != nil {
 			return nil, err
 		}
 	case len(review.Dropped) > 0:
@@ -47,6 +55,7 @@ func (s *server) prepareDiff(c *invocation, told account) (shown *diff, err erro
 		_, err = agent.Apply(c.Project, review, nil)
 	}
 	s.locked(func() { c.diff, c.pending = shown, len(review.Hunks()) })
+	s.publishStatus(c.workspace)
 	s.refreshSoon()
 	return shown, err
 }

@@ -1,6 +1,7 @@
 // Package lsp is Cordon's language server. It draws zones, asks the user and
-// carries edits, using only standard messages. It has no policy: what a model
-// may read or change is decided in packages zones and agent.
+// carries edits, with standard messages and, for an editor extension, those of
+// docs/protocol.md. It has no policy: what a model may read or change is
+// decided in packages zones and agent.
 //
 // It writes no project file. Its own files are read-only documents, such as a
 // diff, in the project's private state folder.
@@ -17,6 +18,7 @@ import (
 	"io"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 )
@@ -37,6 +39,10 @@ type server struct {
 	// wake asks for a new look at the open documents.
 	wake    chan struct{}
 	working sync.WaitGroup
+	// suggesting is the toggle for suggestions.
+	suggesting atomic.Bool
+	// publishing keeps an extension's news in order. Take it before mu.
+	publishing sync.Mutex
 
 	// mu guards what follows and the fields of each workspace. It is never held over slow work.
 	mu         sync.Mutex
@@ -46,6 +52,9 @@ type server struct {
 	inspected  map[string]*inspection
 	awaited    map[string]*awaitedText
 	cancels    map[string]context.CancelFunc // by request ID or progress token
+	published  map[topic]string
+	// cancelSuggestion gives up the latest request for a suggestion.
+	cancelSuggestion context.CancelFunc
 }
 
 // A request is a call or a notification from the editor.
@@ -75,6 +84,13 @@ var handlers = map[string]handler{
 	"textDocument/inlayHint":              taking((*server).inlayHints),
 	"textDocument/codeLens":               taking((*server).codeLenses),
 	"textDocument/codeAction":             taking((*server).codeActions),
+	"textDocument/inlineCompletion":       taking((*server).inlineCompletion),
+	"cordon/listZones":                    (*server).listZones,
+	"cordon/view":                         taking((*server).view),
+	"cordon/status":                       taking((*server).status),
+	"cordon/chats":                        taking((*server).listChats),
+	"cordon/chat":                         taking((*server).loadChat),
+	"cordon/undoPoints":                   taking((*server).undoPoints),
 }
 
 // taking makes a handler of a method that takes decoded parameters.
@@ -95,11 +111,12 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s := &server{
 		version: version, wake: make(chan struct{}, 1),
 		documents: map[string]*document{}, workspaces: map[string]*workspace{}, inspected: map[string]*inspection{},
-		awaited: map[string]*awaitedText{}, cancels: map[string]context.CancelFunc{},
+		awaited: map[string]*awaitedText{}, cancels: map[string]context.CancelFunc{}, published: map[topic]string{},
 	}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	defer s.stop()
 	stream := newStream(in, out)
+	stream.missed = s.missed
 	s.conn = jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))
 	s.working.Go(s.watch)
 	s.conn.Go(s.ctx, s.handle)
@@ -162,6 +179,11 @@ func (s *server) handle(wire context.Context, message *jsonrpc2.Request) (result
 		return nil, err
 	}
 	return nil, jsonrpc2.NewError(codeFailed, printable(err.Error()))
+}
+
+// background runs do beside the requests. Only a request or other background work may call it.
+func (s *server) background(do func()) {
+	s.working.Go(func() { _ = s.recovering(func() error { do(); return nil }) })
 }
 
 // recovering turns a panic in do into an error.

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -107,6 +108,7 @@ func (s *server) didChange(r *request) (any, error) {
 			Text  string
 		}
 	}
+	s.dropSuggestion()
 	err := json.Unmarshal(r.params, &p)
 	old := s.document(p.TextDocument.URI)
 	if old == nil {
@@ -129,13 +131,26 @@ func (s *server) didChange(r *request) (any, error) {
 		return nil
 	}))
 	if err != nil {
-		// Later positions would be in a text that the server does not have.
-		s.forget(old)
-		s.tell(messageError, fmt.Sprintf("lost track of %s, and goes by its saved text until you open it again: %v", filepath.Base(d.path), err))
+		s.loseTrack(old, err)
 		return nil, err
 	}
 	s.keep(&d)
 	return nil, nil
+}
+
+// loseTrack gives up a document, since later positions would be in a text that the server does not have.
+func (s *server) loseTrack(d *document, cause error) {
+	s.forget(d)
+	s.tell(messageError, fmt.Sprintf("lost track of %s, and goes by its saved text until you open it again: %v", filepath.Base(d.path), cause))
+}
+
+// missed is for a notification that was too large to read.
+func (s *server) missed(address string) {
+	if d := s.document(address); d != nil {
+		s.loseTrack(d, errTooLarge)
+	} else {
+		s.tell(messageWarning, fmt.Sprintf("passed over %s: %v", cmp.Or(pathOf(address), "a notification"), errTooLarge))
+	}
 }
 
 func (s *server) didSave(_ *request, p documentParams) (any, error) {
@@ -163,6 +178,7 @@ func (s *server) forget(d *document) {
 	s.locked(func() {
 		delete(s.documents, d.path)
 		delete(s.inspected, d.path)
+		delete(s.published, topic{"cordon/zones", d.path})
 	})
 	s.refreshSoon()
 }
@@ -179,6 +195,7 @@ func (s *server) didRename(_ *request, p struct {
 		w, err := s.workspaceOf(from)
 		if err == nil {
 			err = w.Renamed(from, to)
+			s.locked(func() { w.revisions++ })
 		}
 		if err != nil {
 			s.tell(messageWarning, "no zones were moved to "+to+": "+err.Error())

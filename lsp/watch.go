@@ -2,10 +2,7 @@ package lsp
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,14 +28,15 @@ func (s *server) refreshSoon() {
 type canvas struct {
 	diagnostics map[string]string // by URI
 	marks       string
+	// signs and proposals are those of each project when the editor last heard of it.
+	signs, proposals map[*workspace]string
 }
 
 // watch keeps the editor's picture of the open documents true, until the server stops.
 func (s *server) watch() {
-	drawn := &canvas{}
+	drawn := &canvas{signs: map[*workspace]string{}, proposals: map[*workspace]string{}}
 	timer := time.NewTimer(pollTime)
 	defer timer.Stop()
-	var signs string
 	var inspected time.Time
 	for {
 		select {
@@ -50,8 +48,8 @@ func (s *server) watch() {
 		case <-timer.C:
 			_ = s.recovering(func() error {
 				documents := s.openDocuments()
-				if now := signsOf(documents); now != signs || time.Since(inspected) > patience {
-					signs, inspected = now, time.Now()
+				if s.lookAtProjects(documents, drawn) || time.Since(inspected) > patience {
+					inspected = time.Now()
 					s.refresh(documents, drawn)
 				}
 				return nil
@@ -67,42 +65,10 @@ func (s *server) openDocuments() (documents []*document) {
 	return documents
 }
 
-// signsOf returns a text that changes when a lock, a proposal or an open file does. It reads no other file.
-func signsOf(documents []*document) string {
-	var signs strings.Builder
-	stamp := func(path string) {
-		if info, err := os.Stat(path); err == nil {
-			fmt.Fprintln(&signs, path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	seen := map[*workspace]bool{}
-	for _, d := range documents {
-		if d.real == "" {
-			continue
-		}
-		stamp(d.real)
-		own, _ := d.workspace.FileZones(d.real)
-		if fmt.Fprintln(&signs, own); seen[d.workspace] {
-			continue
-		}
-		seen[d.workspace] = true
-		stamp(d.workspace.StateDir())
-		_ = filepath.WalkDir(filepath.Join(d.workspace.Root(), ".cordon"), func(path string, _ fs.DirEntry, _ error) error {
-			stamp(path)
-			return nil
-		})
-	}
-	return signs.String()
-}
-
 func (s *server) refresh(documents []*document, drawn *canvas) {
-	published, stocked := map[string]string{}, map[*workspace]bool{}
+	published := map[string]string{}
 	var marks strings.Builder
 	for _, d := range documents {
-		if !stocked[d.workspace] {
-			stocked[d.workspace] = true
-			s.takeStock(d.workspace)
-		}
 		published[d.uri] = drawn.diagnostics[d.uri]
 		if d.real == "" || s.ctx.Err() != nil {
 			fmt.Fprintln(&marks, titles(s.diffLenses(d)))

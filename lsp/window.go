@@ -44,15 +44,21 @@ func (s *server) tell(kind int, message string) {
 	s.notify("window/showMessage", object{"type": kind, "message": signed(message)})
 }
 
+// pause waits for some time, or until ctx ends.
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+	}
+}
+
 // choose returns the option that the user picked, or "" for none. An error means that the editor could not ask.
 func (s *server) choose(ctx context.Context, kind int, question string, options ...string) (string, error) {
 	var actions []object
 	for _, option := range options {
 		actions = append(actions, object{"title": option})
 	}
-	select {
-	case <-time.After(drawTime):
-	case <-ctx.Done():
+	if pause(ctx, drawTime); ctx.Err() != nil {
 		return "", ctx.Err()
 	}
 	var picked struct{ Title string }
@@ -99,7 +105,7 @@ func (w *workspace) writeDocument(name, extension, content string) (path string,
 }
 
 // display shows content as a document, unless the caller will, and returns the command's result.
-func (s *server) display(c *invocation, name, extension, content string) (any, error) {
+func (s *server) display(c *invocation, name, extension, content string) (object, error) {
 	if !c.shows() {
 		return object{"text": content}, nil
 	}

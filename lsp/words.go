@@ -65,6 +65,20 @@ func shortened(s string, limit int) string {
 	return string(runes)
 }
 
+// wrapped returns the lines of some prose, broken at spaces to fit a hover.
+func wrapped(s string) (lines []string) {
+	const width = 80
+	for line := range strings.Lines(s) {
+		line = strings.TrimRight(line, "\r\n")
+		for len(line) > width && strings.LastIndex(line[:width], " ") > 0 {
+			cut := strings.LastIndex(line[:width], " ")
+			lines, line = append(lines, line[:cut]), line[cut+1:]
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
 // brief returns s as part of a title.
 func brief(s string) string { return shortened(s, 50) }
 

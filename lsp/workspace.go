@@ -2,12 +2,16 @@ package lsp
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"go.lsp.dev/jsonrpc2"
+
+	"cordon/agent"
 	"cordon/zones"
 )
 
@@ -15,17 +19,27 @@ import (
 type workspace struct {
 	*zones.Project
 	// buffers has the document whose text the project has, by real path.
-	buffers map[string]*document
+	buffers   map[string]*document
+	suggester *agent.Suggester
+	// chats are those that can go on where they were, the latest last.
+	chats []*liveChat
+	// stops has the work that cordon.cancel stops.
+	stops map[*invocation]context.CancelFunc
+	// revisions counts the commands that may have changed something.
+	revisions int
+	// stocked is set once pending and lastRun are known.
+	stocked bool
 	activity
 
-	// inspecting and applying each keep to one such job at a time.
-	inspecting, applying sync.Mutex
+	// inspecting, stocking and applying each keep to one such job at a time.
+	inspecting, stocking, applying sync.Mutex
 }
 
 // An activity is the part of a workspace that a request may copy and read at leisure.
 type activity struct {
-	// cancelRun is set while the agent works.
-	cancelRun context.CancelFunc
+	// running is set while the agent works, and chat if that is for a chat.
+	running bool
+	chat    string
 	// held is a question of the filter that the editor could not ask.
 	held *heldQuestion
 	// diff is the proposal as it was last put before the user.
@@ -35,6 +49,8 @@ type activity struct {
 	// pending is the number of hunks in the proposal, and lastRun what undo would take back.
 	pending int
 	lastRun *zones.UndoPoint
+	// proposedBy is the run that changed the proposal last, and ownProposal what that was when a run of this server ended.
+	proposedBy, ownProposal string
 }
 
 func (s *server) activity(w *workspace) (a activity) {
@@ -61,11 +77,32 @@ func (s *server) workspaceOf(path string) (w *workspace, err error) {
 	}
 	s.locked(func() {
 		if w = s.workspaces[project.Root()]; w == nil {
-			w = &workspace{Project: project, buffers: map[string]*document{}}
+			w = &workspace{Project: project, buffers: map[string]*document{},
+				suggester: agent.NewSuggester(project), stops: map[*invocation]context.CancelFunc{}}
 			s.workspaces[project.Root()] = w
 		}
 	})
 	return w, nil
+}
+
+// workspaceAt returns the project of a file, a folder or one of Cordon's own documents.
+func (s *server) workspaceAt(address string) (*workspace, error) {
+	path := pathOf(address)
+	if path == "" {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, `this needs a file: URI as its "uri"; save the buffer first`)
+	}
+	if d := s.document(address); d != nil {
+		return d.workspace, nil
+	}
+	if w := s.ownerOf(path); w != nil {
+		return w, nil
+	}
+	return s.workspaceOf(path)
+}
+
+func (s *server) allWorkspaces() (all []*workspace) {
+	s.locked(func() { all = slices.Collect(maps.Values(s.workspaces)) })
+	return all
 }
 
 // marked reports whether p is known to be a project. Any other folder may be

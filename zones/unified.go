@@ -18,6 +18,17 @@ func (c *Change) Header() []string {
 	return []string{"--- " + side("a/", c.From), "+++ " + side("b/", c.To)}
 }
 
+// NewStart returns the line of c.After at which h.New begins, or before which h.Old was.
+func (c *Change) NewStart(h *Hunk) int {
+	start := h.Start
+	for _, o := range c.Hunks[:slices.Index(c.Hunks, h)] {
+		if o.Kind == HunkEdit && o.conflict == nil {
+			start += len(o.New) - len(o.Old)
+		}
+	}
+	return start
+}
+
 // Unified returns h, a hunk of c, as lines of a unified diff. The first is its
 // @@ line, which also says what the hunk needs. The lines hold a file's and a
 // model's text as it is, control characters included.
