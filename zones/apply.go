@@ -103,6 +103,9 @@ func (r *Review) step(c *Change) (*step, error) {
 	if saved.Decoded, _ = text.Decode(nil); c.source != nil {
 		s.before, saved = c.source.File, c.source.saved
 	}
+	if saved.Unreadable != nil && saved.Data == nil && s.to != s.from {
+		return nil, fmt.Errorf("only you can move or delete %s, since Cordon cannot keep its bytes: %w", s.from, saved.Unreadable)
+	}
 	edits := proposal.Real(s.edits)
 	s.after, s.data = proposal.Apply(s.before, s.edits, c.file.Masks), saved.Data
 	if sum := sha256.Sum256(saved.Data); s.restore != nil && (s.from == "" || bytes.Equal(sum[:], s.restore.Digest)) && !s.inEditor() {

@@ -47,7 +47,7 @@ func (r *Review) commit(editor Editor, also func([]*step) ([]state.Write, error)
 			more, err = tree.Revise(p.state, remove, add)
 			tx.Writes = append(tx.Writes, more...)
 		}
-		if err == nil {
+		if err == nil && slices.ContainsFunc(steps, (*step).inEditor) {
 			back, err = state.Reverse(tx.Writes)
 		}
 		return err
@@ -56,7 +56,8 @@ func (r *Review) commit(editor Editor, also func([]*step) ([]state.Write, error)
 		return err
 	}
 	if err := p.askEditor(editor, steps); err != nil {
-		return errors.Join(err, p.state.Locked(func() error { return p.state.Commit(back...) }))
+		// The editor may have taken long to answer, and what the user has saved or locked meanwhile stays.
+		return errors.Join(err, p.state.Locked(func() error { return p.state.Commit(slices.DeleteFunc(back, state.Write.Overtaken)...) }))
 	}
 	return nil
 }
@@ -79,28 +80,38 @@ func (p *Project) leave(tx *ledger.Tx, s *step, steps []*step) error {
 		return nil
 	}
 	if !s.inEditor() {
-		tx.Writes = append(tx.Writes, state.Write{Root: p.Root(), Path: filepath.FromSlash(s.from), Remove: true})
+		tx.Writes = append(tx.Writes, state.Write{Root: p.Root(), Path: filepath.FromSlash(s.from), Remove: true, Was: &state.Write{Data: was.Data}})
 	}
 	return tx.Forget(s.source.abs)
 }
 
-// arrive writes the file that s ends in, with its zones.
+// arrive writes the file that s ends in. Its zones come first: a reader takes no lock for a file that has none.
 func (p *Project) arrive(tx *ledger.Tx, s *step) error {
 	if s.to == "" || s.inEditor() && s.to == s.from {
 		return nil
 	}
-	abs, file := p.root.Abs(s.to), s.after
 	if s.inEditor() {
-		file = s.source.saved.File
-	} else {
-		w := state.Write{Root: p.Root(), Path: filepath.FromSlash(s.to), Data: s.data}
-		if s.source != nil {
-			w.Mode = s.source.saved.Mode
-		} else if s.restore != nil {
-			w.Mode = s.restore.Mode
-		}
-		tx.Writes = append(tx.Writes, w)
+		return p.arriveZones(tx, s, s.source.saved.File)
 	}
+	w := state.Write{Root: p.Root(), Path: filepath.FromSlash(s.to), Data: s.data}
+	if s.source != nil {
+		w.Mode = s.source.saved.Mode
+	} else if s.restore != nil {
+		w.Mode = s.restore.Mode
+	}
+	w.Was = &state.Write{Remove: true}
+	if s.to == s.from {
+		w.Was = &state.Write{Data: s.source.saved.Data}
+	} else if i := slices.IndexFunc(tx.Writes, func(o state.Write) bool { return o.Root == w.Root && o.Path == w.Path }); i >= 0 {
+		w.Was = tx.Writes[i].Was // the file that leaves this path
+	}
+	err := p.arriveZones(tx, s, s.after)
+	tx.Writes = append(tx.Writes, w)
+	return err
+}
+
+func (p *Project) arriveZones(tx *ledger.Tx, s *step, file *ledger.File) error {
+	abs := p.root.Abs(s.to)
 	if s.to == s.from {
 		_, err := tx.Publish(abs, file)
 		return err

@@ -178,6 +178,9 @@ func (r *reading) whole(name string) (*viewed, error) {
 	if clean, _ := r.clean(name); clean != f.change.Name {
 		return nil, refuse("the path is a link, which only the user can delete or rename")
 	}
+	if f.source != nil && f.source.saved.Unreadable != nil && f.source.saved.Data == nil {
+		return nil, refuse("the file is too large or cannot be read, so only the user can delete or rename it")
+	}
 	return f, writable(f.level)
 }
 

@@ -104,7 +104,10 @@ func (r *Review) wholeHunk(c *Change) *Hunk {
 		h.Confirm = tree.Closes(c.From) || tree.Closes(c.To)
 	}
 	abs := r.survey.root.Abs(c.To)
-	_, missing := os.Lstat(abs)
+	info, missing := os.Lstat(abs)
+	if missing == nil && info.IsDir() && r.undoing {
+		missing = os.ErrNotExist // the run put a folder in the file's place; the commit fails unless undo empties it
+	}
 	vacated := r.proposal.Origin(c.To)
 	switch level := r.survey.tree.Unclosed(c.To); {
 	case (missing == nil || r.survey.buffer(abs) != nil) && (vacated == nil || vacated.To == c.To):

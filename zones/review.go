@@ -142,6 +142,9 @@ func (p *Project) putProposal(pending *proposal.Proposal) (state.Write, error) {
 func (p *Project) Discard() (found bool, err error) {
 	err = p.state.Locked(func() error {
 		pending, err := p.loadProposal()
+		if errors.Is(err, state.ErrNewer) {
+			return err
+		}
 		found = err != nil || len(pending.Files) > 0
 		return p.state.Commit(p.state.Drop(p.stateName(proposalName)))
 	})

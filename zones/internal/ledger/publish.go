@@ -153,6 +153,9 @@ func (tx *Tx) Leave(from, id string) {
 
 // Forget removes all zones and memory of the file at abs.
 func (tx *Tx) Forget(abs string) error {
+	if err := tx.ledger.state.Load(memoryName(abs), &File{}); err != nil {
+		return err
+	}
 	for _, s := range store.Above(filepath.Dir(abs)) {
 		if _, err := s.Records(abs); err != nil {
 			return err

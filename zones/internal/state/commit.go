@@ -1,58 +1,57 @@
 package state
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"syscall"
 )
 
-// A Write gives one file its new content, or removes it. No link leads it out of Root.
-// With no Mode the file gets the mode of a new file.
-type Write struct {
-	Root   string      `json:"root"`
-	Path   string      `json:"path"`
-	Data   []byte      `json:"data,omitempty"`
-	Mode   fs.FileMode `json:"mode,omitempty"`
-	Remove bool        `json:"remove,omitempty"`
-}
-
 // A step is a write with the write that takes it back.
-type step struct{ Do, Undo Write }
+type step struct {
+	Do   Write `json:"do"`
+	Undo Write `json:"undo"`
+	// Within is the deepest folder of the path that was there before.
+	Within string `json:"within"`
+}
 
 // intent names the steps under way. While it exists, they do not count as made.
 const intent = "intent.json"
 
-// Commit makes all of writes or none, even if the process dies. Of two writes
-// to one file the later counts. The caller is inside Locked.
+// Commit makes all of writes or none, even if the process dies or the disk
+// fills. Of two writes to one file the later counts. The caller is inside Locked.
 func (f *Folder) Commit(writes ...Write) error {
 	steps, err := plan(writes)
 	if err != nil || len(steps) == 0 {
 		return err
 	}
-	if len(steps) == 1 {
+	// In a project even one write needs an intent, or a temporary file could stay there.
+	if len(steps) == 1 && steps[0].Do.Root == f.Dir {
 		return f.write(steps[0].Do)
 	}
 	if err := f.write(f.Put(intent, steps)); err != nil {
 		return err
 	}
-	for _, s := range steps {
-		if err := f.write(s.Do); err != nil {
-			return errors.Join(fmt.Errorf("nothing was changed: %w", err), f.recover())
-		}
+	syncFolder(f.Dir)
+	if err = f.take(steps); err == nil {
+		err = f.finish(steps)
 	}
-	return f.write(f.Drop(intent))
+	if err != nil {
+		return errors.Join(err, f.recover())
+	}
+	return nil
 }
 
-// Reverse returns the writes that would take writes back, if they were made now.
+// Reverse returns the writes that would take writes back, once they are made.
 func Reverse(writes []Write) ([]Write, error) {
 	steps, err := plan(writes)
 	var back []Write
 	for _, s := range slices.Backward(steps) {
+		s.Undo.Was = &s.Do
 		back = append(back, s.Undo)
 	}
 	return back, err
@@ -60,20 +59,83 @@ func Reverse(writes []Write) ([]Write, error) {
 
 // plan pairs each write that changes anything with its reverse.
 func plan(writes []Write) ([]step, error) {
+	last := map[[2]string]int{}
+	for i, w := range writes {
+		last[[2]string{w.Root, w.Path}] = i
+	}
 	var steps []step
 	for i, w := range writes {
-		if slices.ContainsFunc(writes[i+1:], func(later Write) bool { return later.Root == w.Root && later.Path == w.Path }) {
+		if last[[2]string{w.Root, w.Path}] != i {
 			continue
 		}
 		now, err := w.current()
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		}
-		if !now.same(w) {
-			steps = append(steps, step{w, now})
+		case w.Was != nil && !now.same(*w.Was):
+			return nil, w.overtaken()
+		case !now.same(w):
+			steps = append(steps, step{w, now, w.within()})
 		}
 	}
 	return steps, nil
+}
+
+// temporary is where step i has its new content until it is taken.
+func temporary(steps []step, i int) string {
+	return filepath.Join(filepath.Dir(steps[i].Do.Path), Temporary+"-"+strconv.Itoa(i))
+}
+
+// take writes out all new content before it changes any file. So a full disk
+// is met while there is nothing to roll back, which would need space too.
+func (f *Folder) take(steps []step) error {
+	staged := make([]bool, len(steps))
+	for i, s := range steps {
+		if s.Do.Remove {
+			continue
+		}
+		err := f.stage(s.Do, temporary(steps, i))
+		// A file may be in the place of a folder until an earlier step removes it.
+		if staged[i] = err == nil; err != nil && !errors.Is(err, syscall.ENOTDIR) && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	// The lock does not stop an editor, so look again at the last moment.
+	for _, s := range steps {
+		if s.Do.Root != f.Dir && !s.Undo.holds() {
+			return s.Do.overtaken()
+		}
+	}
+	for i, s := range steps {
+		var err error
+		if staged[i] {
+			err = s.Do.place(temporary(steps, i))
+		} else {
+			err = f.write(s.Do)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish drops the intent, once what it speaks of would outlast a power cut.
+func (f *Folder) finish(steps []step) error {
+	synced := map[string]bool{}
+	for _, s := range steps {
+		for dir := filepath.Dir(s.Do.Path); ; dir = filepath.Dir(dir) {
+			if abs := filepath.Join(s.Do.Root, dir); !synced[abs] {
+				synced[abs] = true
+				syncFolder(abs)
+			}
+			if dir == s.Within || dir == "." {
+				break
+			}
+		}
+	}
+	defer syncFolder(f.Dir)
+	return f.write(f.Drop(intent))
 }
 
 // recover takes back the steps of an unfinished commit, but spares files that have changed again since.
@@ -82,83 +144,26 @@ func (f *Folder) recover() error {
 	if err := f.Load(intent, &steps); err != nil || steps == nil {
 		return err
 	}
-	for _, s := range slices.Backward(steps) {
+	// Temporary files go first: that frees space.
+	for i, s := range steps {
 		if root, err := os.OpenRoot(s.Do.Root); err == nil {
+			_ = root.Remove(temporary(steps, i))
 			_ = root.Remove(s.Do.temporary())
 			root.Close()
 		}
-		if now, err := s.Do.current(); err == nil && now.same(s.Do) {
-			if err := f.write(s.Undo); err != nil {
-				return fmt.Errorf("cannot roll back an unfinished change: %w; free some space and run Cordon again", err)
-			}
+	}
+	for _, s := range slices.Backward(steps) {
+		var err error
+		switch now, unreadable := s.Do.current(); {
+		case unreadable != nil:
+		case s.Undo.Remove && (now.Remove || now.same(s.Do)):
+			err = s.Undo.remove(s.Within)
+		case now.same(s.Do) && !now.folder:
+			err = f.write(s.Undo)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot roll back an unfinished change: %w; free some space and run Cordon again", err)
 		}
 	}
-	return f.write(f.Drop(intent))
-}
-
-func (w Write) same(o Write) bool { return w.Remove == o.Remove && bytes.Equal(w.Data, o.Data) }
-
-func (w Write) temporary() string { return filepath.Join(filepath.Dir(w.Path), ".cordon-write") }
-
-// current is the write that would make w's file what it is now.
-func (w Write) current() (Write, error) {
-	now := Write{Root: w.Root, Path: w.Path}
-	root, err := os.OpenRoot(w.Root)
-	if err != nil {
-		return now, err
-	}
-	defer root.Close()
-	info, err := root.Stat(w.Path)
-	if now.Remove = Missing(err); now.Remove {
-		return now, nil
-	} else if err != nil {
-		return now, err
-	}
-	now.Mode = info.Mode().Perm()
-	now.Data, err = root.ReadFile(w.Path)
-	return now, err
-}
-
-// write replaces one file in one step.
-func (f *Folder) write(w Write) error {
-	root, err := os.OpenRoot(w.Root)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if w.Remove {
-		if err := root.Remove(w.Path); err != nil && !Missing(err) {
-			return err
-		}
-		// Like git, leave no empty folder behind.
-		for dir := filepath.Dir(w.Path); dir != "." && root.Remove(dir) == nil; {
-			dir = filepath.Dir(dir)
-		}
-		return nil
-	}
-	folderMode := fs.FileMode(0o777)
-	if w.Root == f.Dir {
-		folderMode = 0o700
-	}
-	if err := root.MkdirAll(filepath.Dir(w.Path), folderMode); err != nil {
-		return err
-	}
-	temporary := w.temporary()
-	_ = root.Remove(temporary)
-	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, cmp.Or(w.Mode, 0o666))
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(w.Data)
-	if w.Mode != 0 {
-		err = errors.Join(err, file.Chmod(w.Mode))
-	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = root.Rename(temporary, w.Path)
-	}
-	if err != nil {
-		_ = root.Remove(temporary)
-		return fmt.Errorf("cannot write %s: %w", filepath.Join(w.Root, w.Path), err)
-	}
-	return nil
+	return f.finish(steps)
 }

@@ -3,12 +3,14 @@
 package state
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -73,7 +75,25 @@ func Project(root string) string {
 type envelope struct {
 	Version int `json:"version"`
 	Data    any `json:"data"`
+	// Sum is last, and covers all bytes before its key. With it, damage that
+	// leaves valid JSON cannot put a zone or an edit on other lines.
+	Sum string `json:"sum,omitempty"`
 }
+
+const sumKey = `,"sum":`
+
+func sum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) }
+
+// intact reports whether data is what Put wrote. A file that has been edited on purpose can do without its sum.
+func (e envelope) intact(data []byte) bool {
+	if end := bytes.LastIndex(data, []byte(sumKey)); e.Sum != "" {
+		return end >= 0 && e.Sum == sum(data[:end])
+	}
+	return bytes.Contains(data, []byte(`"data"`))
+}
+
+// ErrNewer is in the error for a file whose format is newer than Version.
+var ErrNewer = errors.New("was written by a newer Cordon")
 
 // Load reads the named file into v, and leaves v alone if there is none.
 func (f *Folder) Load(name string, v any) error {
@@ -88,8 +108,8 @@ func (f *Folder) Load(name string, v any) error {
 	err = json.Unmarshal(data, &e)
 	switch {
 	case e.Version > Version:
-		return fmt.Errorf("%s was written by a newer Cordon (format %d); upgrade Cordon", path, e.Version)
-	case err != nil || e.Version < 1:
+		return fmt.Errorf("%s %w (format %d); upgrade Cordon", path, ErrNewer, e.Version)
+	case err != nil || e.Version < 1 || !e.intact(data):
 		return fmt.Errorf("%s is damaged; restore it, or delete it to forget what it held", path)
 	}
 	return nil
@@ -97,10 +117,12 @@ func (f *Folder) Load(name string, v any) error {
 
 // Put is the write that saves v under name.
 func (f *Folder) Put(name string, v any) Write {
-	data, err := json.Marshal(envelope{Version, v})
+	data, err := json.Marshal(envelope{Version: Version, Data: v})
 	if err != nil {
 		panic(err) // only Cordon's own types get here
 	}
+	data = data[:len(data)-len("}")]
+	data = fmt.Appendf(data, "%s%q}", sumKey, sum(data))
 	return Write{Root: f.Dir, Path: name, Data: data, Mode: 0o600}
 }
 

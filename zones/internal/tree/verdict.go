@@ -40,10 +40,10 @@ func Reserved(name string) bool {
 	for part := range strings.SplitSeq(fold(name), "/") {
 		// Windows drops trailing dots and spaces, and has a short name for .git.
 		switch part = strings.TrimRight(part, ". "); part {
-		case ".git", "git~1", store.Folder, store.Folder + "-write":
+		case ".git", "git~1", store.Folder:
 			return true
 		}
-		if aiedit.Owns(part) {
+		if aiedit.Owns(part) || strings.HasPrefix(part, state.Temporary) {
 			return true
 		}
 	}
