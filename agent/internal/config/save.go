@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"github.com/moby/sys/atomicwriter"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // SaveAuthor makes m the file's author, atomically and with mode 0600.
-// Everything else in the file stays, and so does max_tokens if m has none.
+// Everything else in the file stays, and so do max_tokens and tools if m has none.
 // If m names a variable for its key, the key itself is not written.
 func SaveAuthor(m Model) error {
 	path := Path()
@@ -32,7 +32,7 @@ func SaveAuthor(m Model) error {
 		return explain(path, err)
 	}
 	m = m.tidy()
-	m.MaxTokens = cmp.Or(m.MaxTokens, old.Author.MaxTokens)
+	m.MaxTokens, m.Tools = cmp.Or(m.MaxTokens, old.Author.MaxTokens), cmp.Or(m.Tools, old.Author.Tools)
 	if m.APIKeyEnv != "" {
 		m.APIKey = ""
 	}
@@ -44,32 +44,22 @@ func SaveAuthor(m Model) error {
 	if err := toml.Unmarshal(text, &saved); err != nil || saved.Author != m {
 		return fmt.Errorf("cannot write these settings into %s as it is laid out; edit its [author] table yourself", path)
 	}
+	return save(path, text)
+}
 
-	// A file that is linked from a folder of dotfiles stays linked.
+// save replaces the file at once, with mode 0600. One that is linked from a folder of dotfiles stays linked.
+func save(path string, text []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	err = os.MkdirAll(filepath.Dir(path), 0o700)
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
-		err = replace(path, text)
+		err = atomicwriter.WriteFile(path, text, 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save the configuration: %w; make %s writable", err, filepath.Dir(path))
 	}
 	return nil
-}
-
-// replace is renameio.WriteFile, except that it does not keep a looser mode.
-func replace(path string, text []byte) error {
-	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = f.Cleanup() }()
-	if _, err := f.Write(text); err != nil {
-		return err
-	}
-	return f.CloseAtomicallyReplace()
 }
 
 // An assignment is one line of [author]; an empty line removes the key.
@@ -89,7 +79,7 @@ func assign[T comparable](key string, value T) assignment {
 func setAuthor(text []byte, m Model) []byte {
 	pending := []assignment{
 		assign("provider", m.Provider), assign("base_url", m.BaseURL), assign("model", m.Name),
-		assign("api_key", m.APIKey), assign("api_key_env", m.APIKeyEnv), assign("max_tokens", m.MaxTokens),
+		assign("api_key", m.APIKey), assign("api_key_env", m.APIKeyEnv), assign("max_tokens", m.MaxTokens), assign("tools", m.Tools),
 	}
 	eol := "\n"
 	if bytes.Contains(text, []byte("\r\n")) {

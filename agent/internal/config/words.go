@@ -83,14 +83,8 @@ func addWords(words []string) (int, error) {
 	if err := toml.Unmarshal(text, &saved); err != nil || len(saved.Words) != len(all) {
 		return 0, fmt.Errorf("cannot add words to %s as it is laid out; add them to its `words` yourself", path)
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-		err = replace(path, text)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("cannot save the configuration: %w; make %s writable", err, filepath.Dir(path))
+	if err := save(path, text); err != nil {
+		return 0, err
 	}
 	return len(quoted), nil
 }
