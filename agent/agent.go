@@ -78,7 +78,7 @@ func newSession(project *zones.Project) (s *Session, err error) {
 		return nil, err
 	}
 	s.door = outbound.New(s.journal)
-	s.author = s.newConversation(s.settings.Author, authorPrompt, tools.New(s.draft))
+	s.author = s.newConversation(s.settings.Author, authorPrompt+"\n"+locksPrompt, tools.New(s.draft))
 	return s, nil
 }
 
@@ -154,12 +154,14 @@ type run struct {
 
 func (s *Session) newRun(ctx context.Context, task Task, report func(Event)) *run {
 	r := &run{Session: s, ctx: ctx, task: task, report: report}
-	r.Outcome.Run = time.Now().Format("0102-1504-") + strings.ToLower(rand.Text()[:4])
+	r.Outcome.Run = newRunName()
 	s.draft.Begin(r.Outcome.Run, task.Text.String())
 	s.author.tools.Commands = s.commands(r.Outcome.Run, report)
 	s.author.tools.User = tools.User{Ask: r.ask, Plan: func(plan string) { r.tell(EventPlan, plan) }}
 	return r
 }
+
+func newRunName() string { return time.Now().Format("0102-1504-") + strings.ToLower(rand.Text()[:4]) }
 
 func (r *run) tell(kind, text string) { r.report(Event{Kind: kind, Text: text}) }
 

@@ -14,6 +14,8 @@ import (
 var (
 	//go:embed author.md
 	authorPrompt string
+	//go:embed locks.md
+	locksPrompt string
 	//go:embed reviewer.md
 	reviewerPrompt string
 )

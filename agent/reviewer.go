@@ -95,6 +95,7 @@ func (p *pipeline) read(lines []diffLine, partial bool) ([]string, error) {
 			what = "A part of the change; the other parts are reviewed separately"
 		}
 		c := p.newConversation(p.settings.Reviewer, reviewerPrompt, tools.ReadOnly(p.draft))
+		c.tools.Commands = p.author.tools.Commands
 		c.say(fmt.Sprintf("The task was:\n%s\n\n%s\n\n%s:\n%s", p.tasks[len(p.tasks)-1].Text, strings.Join(p.Tests.forModel(), "\n"), what, &text))
 		reply, err := p.converse(c)
 		if err == nil && strings.TrimSpace(reply) == "" {

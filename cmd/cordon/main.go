@@ -40,6 +40,7 @@ type commands struct {
 	Doctor  doctorCommand  `cmd:"" group:"Set-up" help:"Check the sandbox, the toolchains and the model."`
 	Demo    demoCommand    `cmd:"" group:"Set-up" help:"Take a tour, in a temporary folder."`
 	LSP     lspCommand     `cmd:"" group:"Set-up" name:"lsp" help:"Serve an editor on stdin and stdout."`
+	MCP     mcpCommand     `cmd:"" group:"Set-up" name:"mcp" help:"Offer the tools to an MCP client on stdin and stdout."`
 	Version versionCommand `cmd:"" group:"Set-up" help:"Print the version."`
 }
 

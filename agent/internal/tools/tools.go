@@ -26,11 +26,18 @@ type Box struct {
 
 // New returns the tools that work on draft.
 func New(draft *zones.Draft) *Box {
-	return &Box{draft: draft, tools: slices.Concat(readingTools, editingTools, commandTools, userTools)}
+	return &Box{draft: draft, tools: slices.Concat(readingTools, navigationTools, editingTools, commandTools, userTools)}
+}
+
+// Local returns the tools that need neither the user nor the network.
+func Local(draft *zones.Draft) *Box {
+	return &Box{draft: draft, tools: slices.Concat(readingTools, navigationTools, editingTools, commandTools)}
 }
 
 // ReadOnly returns the tools that only read draft.
-func ReadOnly(draft *zones.Draft) *Box { return &Box{draft: draft, tools: readingTools} }
+func ReadOnly(draft *zones.Draft) *Box {
+	return &Box{draft: draft, tools: slices.Concat(readingTools, navigationTools)}
+}
 
 type tool struct {
 	name, description string

@@ -1,0 +1,119 @@
+// Package langserver puts one question to a language server. It starts no
+// program and reads no file: it gets the texts, and a way to run the server.
+package langserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path"
+	"slices"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/uri"
+)
+
+// A File has an absolute path.
+type File struct{ Path, Text string }
+
+// A Question is about a place in the first of Files. The others are opened
+// too, so that a server need not have found them by itself.
+type Question struct {
+	Root  string
+	Files []File
+	// Line and Column count from 0, and Column in UTF-16 units.
+	Line, Column int
+	// References asks for those and not for the definition.
+	References bool
+}
+
+// A Place is an absolute path and a line, counting from 1.
+type Place struct {
+	Path string
+	Line int
+}
+
+// Run runs a server until it ends or ctx does.
+type Run func(ctx context.Context, stdin io.Reader, stdout io.Writer) error
+
+// Ask returns the places that s gives for q, sorted. There are none if the server fails. An error is run's, or this machine's.
+func (s Server) Ask(ctx context.Context, q Question, run Run) ([]Place, error) {
+	// With anything but a file for its input, a process that has ended would wait for more of it.
+	stdin, toServer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	fromServer, stdout := io.Pipe()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := make(chan error, 1)
+	go func() {
+		err := run(running, stdin, stdout)
+		if running.Err() != nil {
+			err = ctx.Err()
+		}
+		stop()
+		_, _ = stdin.Close(), stdout.Close()
+		ended <- err
+	}()
+	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(pipes{fromServer, toServer}), jsonrpc2.WithCodec(codec{}))
+	conn.Go(running, func(context.Context, *jsonrpc2.Request) (any, error) { return nil, nil })
+	places := s.converse(running, conn, q)
+	stop()
+	_ = fromServer.Close()
+	err = <-ended
+	_, _ = conn.Close(), toServer.Close()
+	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+	return slices.Compact(places), err
+}
+
+type object = map[string]any
+
+func (s Server) converse(ctx context.Context, conn jsonrpc2.Conn, q Question) (places []Place) {
+	root := uri.File(q.Root).String()
+	if _, err := conn.Call(ctx, "initialize", object{"processId": nil, "rootUri": root, "capabilities": object{},
+		"workspaceFolders": []object{{"uri": root, "name": "project"}}, "initializationOptions": s.options}, nil); err != nil {
+		return nil
+	}
+	// A notification that is lost shows in the call after it.
+	_ = conn.Notify(ctx, "initialized", object{})
+	for _, f := range q.Files {
+		_ = conn.Notify(ctx, "textDocument/didOpen", object{"textDocument": object{
+			"uri": uri.File(f.Path).String(), "languageId": languages[path.Ext(f.Path)], "version": 1, "text": f.Text}})
+	}
+	method, params := "textDocument/definition", object{
+		"textDocument": object{"uri": uri.File(q.Files[0].Path).String()}, "position": object{"line": q.Line, "character": q.Column}}
+	if q.References {
+		method, params["context"] = "textDocument/references", object{"includeDeclaration": true}
+	}
+	var answer json.RawMessage
+	if _, err := conn.Call(ctx, method, params, &answer); err != nil {
+		return nil
+	}
+	var locations []struct {
+		URI   string
+		Range struct{ Start struct{ Line int } }
+	}
+	if json.Unmarshal(answer, &locations) != nil {
+		_ = json.Unmarshal(slices.Concat([]byte("["), answer, []byte("]")), &locations) // a definition may come alone
+	}
+	for _, l := range locations {
+		if file, err := uri.Parse(l.URI); err == nil && file.Scheme() == "file" {
+			places = append(places, Place{file.Path(), l.Range.Start.Line + 1})
+		}
+	}
+	return places
+}
+
+type pipes struct {
+	io.ReadCloser
+	io.Writer
+}
+
+// codec is encoding/json, which unlike the default takes text that is not valid Unicode.
+type codec struct{}
+
+func (codec) Marshal(v any) ([]byte, error)      { return json.Marshal(v) }
+func (codec) Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v) }

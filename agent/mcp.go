@@ -1,0 +1,180 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"cordon/agent/internal/config"
+	"cordon/agent/internal/journal"
+	"cordon/agent/internal/model"
+	"cordon/agent/internal/tools"
+	"cordon/zones"
+)
+
+//go:embed mcp.md
+var mcpPrompt string
+
+// What a client is told in place of, or beside, a result. None of it depends on the project.
+const (
+	mcpFault    = "Cordon could not carry out this call. Ask the user to look up the cause with `cordon log`."
+	mcpWithheld = "The user changed the locks while this call ran, so its result is withheld. Any edit that it made stands."
+	mcpLocked   = "The user has now concealed something that you may have read. Do not use or repeat it, " +
+		"and tell the user that only a new conversation takes it out of your context."
+)
+
+var errUnrecorded = errors.New("the result is withheld, because the journal cannot be written; the server's log has the cause")
+
+// ServeMCP offers the file, search, navigation and sandbox tools to the MCP
+// client at in and out, until it leaves or ctx ends. It needs no model. Each
+// result is in the journal before the client gets it. notice hears what is for the user alone.
+func ServeMCP(ctx context.Context, project *zones.Project, in io.ReadCloser, out io.WriteCloser, version string, notice func(string)) error {
+	m := &mcpServer{open: func() (*Session, error) { return newSession(project) }, notice: notice}
+	if err := m.configure(); err != nil {
+		return err
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "cordon", Version: version}, &mcp.ServerOptions{
+		Instructions: mcpPrompt + "\n" + locksPrompt,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	reading := tools.ReadOnly(m.draft).Specs()
+	for _, spec := range m.author.tools.Specs() {
+		hints := &mcp.ToolAnnotations{
+			ReadOnlyHint:    slices.ContainsFunc(reading, func(t model.Tool) bool { return t.Name == spec.Name }),
+			DestructiveHint: new(false), OpenWorldHint: new(false),
+		}
+		server.AddTool(&mcp.Tool{Name: spec.Name, Description: spec.Description, InputSchema: spec.Schema, Annotations: hints}, m.handle)
+	}
+	// A file of the largest size still fits in a message when JSON has escaped it.
+	const maxMessage = 128 << 20
+	if err := server.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out, MaxLineLength: maxMessage}); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// An mcpServer is a session whose author is the client's model.
+type mcpServer struct {
+	open   func() (*Session, error)
+	notice func(string)
+
+	// mu makes calls take turns.
+	mu sync.Mutex
+	*Session
+	run string
+	// pending is set while the proposal is known to have changes.
+	pending bool
+}
+
+func (m *mcpServer) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	client := "MCP client"
+	if info := request.ClientInfo(); info != nil && info.Name != "" {
+		client = fmt.Sprintf("%.60s over MCP", info.Name)
+	}
+	call := model.Call{Name: request.Params.Name, Arguments: request.Params.Arguments}
+	if len(call.Arguments) == 0 {
+		call.Arguments = []byte("{}")
+	}
+	outcome, fault := m.call(ctx, client, call)
+	if fault != nil {
+		outcome = tools.Outcome{Text: mcpFault, Failed: true}
+	}
+	outcome.Text = strings.ToValidUTF8(outcome.Text, "\uFFFD")
+	if err := m.record(client, call, outcome, fault); err != nil {
+		m.notice(err.Error())
+		return nil, errUnrecorded
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: outcome.Text}}, IsError: outcome.Failed}, nil
+}
+
+// configure takes up the user's settings of now, since a client may stay for days.
+func (m *mcpServer) configure() error {
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	if m.Session == nil || !slices.Equal(settings.Words, m.settings.Words) {
+		s, err := m.open()
+		if err != nil {
+			return err
+		}
+		m.Session, s.author.tools = s, tools.Local(s.draft)
+	}
+	m.settings.Sandbox = settings.Sandbox
+	return nil
+}
+
+// begin gets ready for a call. Once the user has dealt with the proposal, a new run starts, so that undo takes back one piece of work.
+func (m *mcpServer) begin(client string) error {
+	if err := m.configure(); err != nil {
+		return err
+	}
+	pending, err := m.draft.Pending()
+	if m.run == "" || m.pending && !pending {
+		m.run = newRunName()
+	}
+	m.pending, m.author.name = pending, client
+	m.draft.Begin(m.run, "Edits by "+client)
+	m.author.tools.Commands = m.commands(m.run, func(e Event) {
+		if e.Kind == EventNotice {
+			m.notice(e.Text)
+		}
+	})
+	return err
+}
+
+func (m *mcpServer) call(ctx context.Context, client string, call model.Call) (outcome tools.Outcome, err error) {
+	if err := m.begin(client); err != nil {
+		return outcome, err
+	}
+	before, err := m.draft.Withdrawn()
+	if err != nil {
+		return outcome, err
+	}
+	if outcome, err = m.author.tools.Call(ctx, call); err != nil {
+		return outcome, err
+	}
+	if m.pending, err = m.draft.Pending(); err != nil {
+		return outcome, err
+	}
+	meanwhile, err := m.draft.Withdrawn()
+	if meanwhile {
+		outcome = tools.Outcome{Text: mcpWithheld, Failed: true}
+	}
+	if before || meanwhile {
+		m.notice("You concealed something that the client may have read. Start a new conversation there; what was sent cannot be taken back.")
+		outcome.Text += "\n\n" + mcpLocked
+	}
+	return outcome, err
+}
+
+// record journals a result, after the refusal or the fault that it tells of.
+func (m *mcpServer) record(client string, call model.Call, outcome tools.Outcome, fault error) error {
+	subject := m.author.tools.Subject(call)
+	if outcome.Refused || fault != nil {
+		why := cmp.Or(fault, errors.New(outcome.Text))
+		if _, err := m.journal.Add(journal.Entry{Run: m.run, Kind: journal.Refusal, Model: client, Path: subject, Detail: why.Error()}, nil); err != nil {
+			return err
+		}
+	}
+	entry := journal.Entry{Run: m.run, Kind: journal.Request, Model: client, Status: "result of " + call.Name, Characters: utf8.RuneCountInString(outcome.Text)}
+	for _, file := range m.draft.Served() {
+		entry.Files, entry.Concealed = append(entry.Files, journal.File(file)), entry.Concealed+file.Concealed
+	}
+	_, err := m.journal.Add(entry, []byte(outcome.Text))
+	return err
+}
