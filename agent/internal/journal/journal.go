@@ -27,6 +27,8 @@ const (
 	Request = "request"
 	Refusal = "refusal"
 	Command = "command"
+	Fetch   = "fetch"
+	Install = "install"
 )
 
 // File is a project file whose view is part of a request.
