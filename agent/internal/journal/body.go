@@ -7,13 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-)
-
-// How long bodies are kept, and how much of them.
-const (
-	keepDays  = 30
-	keepBytes = 500_000_000
 )
 
 // Body returns the exact bytes of request id. Headers, and so keys, are never
@@ -24,7 +17,9 @@ func (j *Journal) Body(id int) ([]byte, error) {
 		return nil, err
 	}
 	i := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == id })
-	if i < 0 {
+	if i < 0 && id > 0 && len(entries) > 0 && id < entries[0].ID {
+		return nil, fmt.Errorf("entry %d is gone: entries are kept for %d days, up to %d MB in all", id, keepEntryDays, keepEntryBytes/1_000_000)
+	} else if i < 0 {
 		return nil, fmt.Errorf("the journal has no entry %d; `cordon log` lists them", id)
 	}
 	body, err := os.ReadFile(j.bodyPath(id))
@@ -54,36 +49,17 @@ func (j *Journal) writeBody(id int, body []byte) error {
 	if body == nil {
 		return nil
 	}
-	// Pruning looks at every body, so it is not done for every request.
-	if j.unpruned += len(body); j.unpruned > keepBytes/50 || time.Since(j.pruned) > time.Hour {
-		j.prune()
-		j.pruned, j.unpruned = time.Now(), 0
-	}
 	f, err := os.OpenFile(j.bodyPath(id), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = f.Write(body)
 	err = errors.Join(err, f.Sync(), f.Close())
+	if err != nil {
+		_ = os.Remove(f.Name()) // the disk may be full
+	}
 	syncDir(j.bodyDir())
 	return err
-}
-
-// prune removes the bodies past the limits. What it cannot remove now is
-// tried again next time, and is no reason to stop a request.
-func (j *Journal) prune() {
-	files, _ := os.ReadDir(j.bodyDir())
-	cutoff := time.Now().AddDate(0, 0, -keepDays)
-	var total int64
-	for _, f := range slices.Backward(files) {
-		info, err := f.Info()
-		if err != nil {
-			continue
-		}
-		if total += info.Size(); total > keepBytes || info.ModTime().Before(cutoff) {
-			_ = os.Remove(filepath.Join(j.bodyDir(), f.Name()))
-		}
-	}
 }
 
 // syncDir makes a new file's name durable, on file systems that can.

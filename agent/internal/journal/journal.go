@@ -1,12 +1,9 @@
 // Package journal records what was sent to a model and what was refused.
 //
 // It touches only the folder it is given, which it keeps private. Entries are
-// lines of journal.jsonl, which is only ever appended to; the exact bytes of
-// each request are a file in bodies/. Any number of goroutines and processes
-// may share a folder. A line torn by a crash is skipped and costs no other.
-//
-// Entries are kept for ever. Bodies are kept for 30 days, and beyond 500 MB
-// the oldest go first.
+// lines of journal.jsonl, which grows at its end and expires at its start; the
+// exact bytes of each request are a file in bodies/. Any number of goroutines
+// and processes may share a folder. A line torn by a crash is skipped and costs no other.
 package journal
 
 import (
@@ -76,6 +73,7 @@ func (j *Journal) Add(e Entry, body []byte) (id int, err error) {
 		e.Time = time.Now()
 	}
 	err = j.write(func(log *os.File, lastID int) error {
+		defer j.prune(len(body))
 		e.ID = lastID + 1
 		if err := j.writeBody(e.ID, body); err != nil {
 			return err
