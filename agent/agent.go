@@ -30,6 +30,8 @@ type Session struct {
 	// The session keeps no Project: all that it can read of one is the draft.
 	draft    *zones.Draft
 	settings config.Config
+	// root is where packages are installed.
+	root string
 	// suggestedTests is the project's own test command.
 	suggestedTests string
 	journal        *journal.Journal
@@ -37,6 +39,8 @@ type Session struct {
 
 	author *conversation
 	tasks  []Task
+	// withdrawn is set from when a tool finds that something read is now concealed, until the author starts afresh.
+	withdrawn bool
 }
 
 // A User is how a run asks the person at the keyboard. Where a field is nil, nobody answers.
@@ -67,7 +71,7 @@ func Open(project *zones.Project) (*Session, error) {
 
 // newSession is Open for work that needs no model.
 func newSession(project *zones.Project) (s *Session, err error) {
-	s = &Session{journal: openJournal(project.StateDir())}
+	s = &Session{root: project.Root(), journal: openJournal(project.StateDir())}
 	if s.settings, err = config.Load(); err != nil {
 		return nil, err
 	}
@@ -150,14 +154,17 @@ type run struct {
 	ctx    context.Context
 	task   Task
 	report func(Event)
+	// sites has the user's answer about each site that the author has wanted.
+	sites map[string]bool
 }
 
 func (s *Session) newRun(ctx context.Context, task Task, report func(Event)) *run {
-	r := &run{Session: s, ctx: ctx, task: task, report: report}
+	r := &run{Session: s, ctx: ctx, task: task, report: report, sites: map[string]bool{}}
 	r.Outcome.Run = newRunName()
 	s.draft.Begin(r.Outcome.Run, task.Text.String())
 	s.author.tools.Commands = s.commands(r.Outcome.Run, report)
 	s.author.tools.User = tools.User{Ask: r.ask, Plan: func(plan string) { r.tell(EventPlan, plan) }}
+	s.author.tools.Outside = tools.Outside{Fetch: r.fetch, Install: r.install}
 	return r
 }
 

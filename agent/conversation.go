@@ -96,7 +96,7 @@ func alwaysMask([]zones.Finding) zones.Choice { return zones.Mask }
 
 // restart keeps nothing of the conversation but the user's tasks, and those only as the filter passes them now.
 func (s *Session) restart() error {
-	s.author.system, s.author.messages = "", nil
+	s.author.system, s.author.messages, s.withdrawn = "", nil, false
 	for i, task := range s.tasks {
 		var err error
 		task.Diagnostic = zones.Screened{} // the user passed it under other locks

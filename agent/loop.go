@@ -99,6 +99,9 @@ func (r *run) send(c *conversation) (model.Reply, error) {
 		if request.System, request.Messages, request.Tools = c.system, c.messages, c.tools.Specs(); c.textCalls {
 			request = textcalls.Flatten(request)
 		}
+		if r.withdrawn {
+			request.Check = func() error { return errWithdrawn }
+		}
 		reply, err := c.client.Send(r.ctx, request, events)
 		switch {
 		case err == nil:

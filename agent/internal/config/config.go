@@ -27,6 +27,7 @@ type Config struct {
 	Words   []string `toml:"words"`
 	Author  Model    `toml:"author"`
 	Sandbox Sandbox  `toml:"sandbox"`
+	Web     Web      `toml:"web"`
 	// Reviewer has no name if there is to be no review.
 	Reviewer Model `toml:"reviewer"`
 	// TestCommand is the shell line for the tests of a project that suggests none.
@@ -68,7 +69,7 @@ func Load() (Config, error) {
 	if err := file.Suggestions.complete(file.Author); err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
-	if err := file.Sandbox.tidy(); err != nil {
+	if err := cmp.Or(file.Sandbox.tidy(), file.Web.tidy()); err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
 	if file.Reviewer = file.Reviewer.tidy(); file.Reviewer.Name != "" {
@@ -121,6 +122,9 @@ var forms = map[string]string{
 	"sandbox.mounts":          `mounts = ["/opt/sdk"]`,
 	"sandbox.timeout_seconds": `timeout_seconds = 600`,
 	"sandbox.memory_mb":       `memory_mb = 4096`,
+
+	"web":       `[web]`,
+	"web.sites": `sites = ["docs.python.org"]`,
 }
 
 // explain names the file, the line and the remedy. It does not quote the

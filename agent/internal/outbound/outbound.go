@@ -1,10 +1,11 @@
 // Package outbound is the only door to the network.
 //
 // Every attempt, first or repeated, is in the journal and on disk before a
-// connection is opened: no record, no request. A request goes to the URL it
-// names (through the user's HTTPS_PROXY or HTTP_PROXY, if set) and nowhere
-// else: redirects are not followed. Headers and the URL's query, which may
-// carry keys, are neither recorded nor put in errors.
+// connection is opened: no record, no request. A request to a model goes to
+// the URL it names (through the user's HTTPS_PROXY or HTTP_PROXY, if set) and
+// nowhere else: redirects are not followed. Its headers and its URL's query,
+// which may carry keys, are neither recorded nor put in errors. A request for
+// a web page carries only its URL, and goes only to a public address.
 package outbound
 
 import (
@@ -32,6 +33,7 @@ const (
 type Door struct {
 	// Sleep waits between attempts; tests replace it before the first request.
 	Sleep func(context.Context, time.Duration) error
+	Web   Web
 
 	journal   *journal.Journal
 	transport http.RoundTripper // unlike an http.Client, it knows no redirects or cookies
@@ -42,6 +44,7 @@ type Door struct {
 func New(j *journal.Journal) *Door {
 	return &Door{
 		Sleep:   sleep,
+		Web:     Web{Reachable: public, Time: 30 * time.Second},
 		journal: j,
 		transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,

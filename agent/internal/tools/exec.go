@@ -37,6 +37,11 @@ func (b *Box) Exec(ctx context.Context, label string, args []string) (ran Ran, e
 	return ran, err
 }
 
+// Keep runs a shell line as run_command does with keep_changes, and returns that tool's answer.
+func (b *Box) Keep(ctx context.Context, line string) (string, error) {
+	return b.runCommand(ctx, line, true)
+}
+
 // Shell returns the program and arguments that run a shell line. Models and people write for bash.
 func Shell(line string) []string {
 	return []string{"/bin/sh", "-c", `[ -x /bin/bash ] && exec /bin/bash -c "$1"; exec /bin/sh -c "$1"`, "sh", line}

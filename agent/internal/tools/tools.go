@@ -22,11 +22,12 @@ type Box struct {
 	// These may be set between calls.
 	Commands Commands
 	User     User
+	Outside  Outside
 }
 
 // New returns the tools that work on draft.
 func New(draft *zones.Draft) *Box {
-	return &Box{draft: draft, tools: slices.Concat(readingTools, navigationTools, editingTools, commandTools, userTools)}
+	return &Box{draft: draft, tools: slices.Concat(readingTools, navigationTools, editingTools, commandTools, outsideTools, userTools)}
 }
 
 // Local returns the tools that need neither the user nor the network.

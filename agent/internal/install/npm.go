@@ -1,0 +1,51 @@
+package install
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// npm nests what each package depends on inside it, so that none of it meets the project's other packages.
+func (w work) npm() (added []string, err error) {
+	if err := os.WriteFile(filepath.Join(w.dir, "package.json"), []byte(`{"private": true}`), 0o600); err != nil {
+		return nil, err
+	}
+	// A dependency from git would have its scripts run in spite of --ignore-scripts, so npm gets no git.
+	if _, err := w.run([]string{"npm_config_git=" + os.DevNull}, w.program, append([]string{"install", "--ignore-scripts", "--install-strategy=shallow",
+		"--prefix", w.dir, "--no-global", "--no-audit", "--no-fund", "--no-update-notifier", "--"}, w.packages...)...); err != nil {
+		return nil, err
+	}
+	root, err := w.open()
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	stage := filepath.Join(w.dir, "node_modules")
+	staged := os.DirFS(stage)
+	var fresh []string
+	for _, name := range slices.Concat(matches(staged, "[^.@]*"), matches(staged, "@*/*")) {
+		if _, err := root.Lstat(name); err == nil {
+			continue
+		}
+		if err := add(root, filepath.Join(stage, name), name); err != nil {
+			return nil, err
+		}
+		var manifest struct{ Version string }
+		text, _ := fs.ReadFile(staged, name+"/package.json")
+		_ = json.Unmarshal(text, &manifest) // npm has read it
+		fresh, added = append(fresh, name), append(added, name+"@"+manifest.Version)
+	}
+	for _, program := range matches(staged, ".bin/*") {
+		target, _ := fs.ReadLink(staged, program)
+		if slices.ContainsFunc(fresh, func(name string) bool { return strings.HasPrefix(target, "../"+name+"/") }) {
+			if err := add(root, filepath.Join(stage, program), program); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return added, nil
+}

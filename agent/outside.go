@@ -1,0 +1,120 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"cordon/agent/internal/install"
+	"cordon/agent/internal/journal"
+	"cordon/agent/internal/outbound"
+	"cordon/agent/internal/readable"
+	"cordon/agent/internal/tools"
+	"cordon/sandbox"
+)
+
+// fetch returns the text of a web page. The URL goes as the model wrote it, so a mask token in it stays a token.
+func (r *run) fetch(ctx context.Context, address string) (string, error) {
+	page, err := r.door.Get(ctx, r.Outcome.Run, address, func(u *url.URL) error {
+		approved, decided := r.sites[u.Host]
+		if approved = approved || r.settings.Web.Allows(u.Host); !approved && !decided {
+			approved = r.User.approves(ctx, fmt.Sprintf("Let the model read pages from %s until this task ends? It asks for:\n%s", u.Host, u))
+			r.sites[u.Host] = approved
+		}
+		if !approved {
+			return r.declined("fetching from "+u.Host, u.String())
+		}
+		return r.stillOpen()
+	})
+	if _, told := errors.AsType[outbound.Unfetched](err); told {
+		return "", tools.Failure(err.Error())
+	} else if err != nil {
+		return "", err
+	}
+	text, err := readable.Text(page.Body, page.ContentType, page.URL)
+	if err != nil {
+		return "", tools.Failure(err.Error())
+	}
+	return text, nil
+}
+
+// declined puts the user's no on record, and returns the model's answer.
+func (r *run) declined(what, detail string) error {
+	entry := journal.Entry{Run: r.Outcome.Run, Kind: journal.Refusal, Model: r.Model(), Detail: "The user did not allow " + what + ": " + detail}
+	if _, err := r.journal.Add(entry, nil); err != nil {
+		return err
+	}
+	return tools.Failure("the user did not allow " + what + "; go on without it, and say what is missing")
+}
+
+// stillOpen fails once the user has concealed something that the author has read, since what it writes may quote that.
+func (r *run) stillOpen() error {
+	withdrawn, err := r.draft.Withdrawn()
+	if r.withdrawn = r.withdrawn || withdrawn; r.withdrawn {
+		return tools.Failure("the locks have changed, so nothing was sent")
+	}
+	return err
+}
+
+// install adds packages if the user approves. What the package manager prints is
+// for the user alone, since it may name private registries and their credentials.
+func (r *run) install(ctx context.Context, manager string, packages []string) (string, error) {
+	request, err := install.Parse(manager, packages)
+	if err != nil {
+		return "", tools.Failure(err.Error())
+	}
+	plan, err := r.planInstall(request)
+	if err != nil {
+		r.tell(EventNotice, "Nothing was installed: "+err.Error())
+		return "", tools.Failure("packages cannot be installed here, and the user has been told why; go on without them, and say what is missing")
+	}
+	if !r.User.approves(ctx, plan.Question()) {
+		return "", r.declined("the install", plan.String())
+	}
+	if err := r.stillOpen(); err != nil {
+		return "", err
+	}
+	id, err := r.journal.Add(journal.Entry{Run: r.Outcome.Run, Kind: journal.Install, Model: r.Model(), Detail: plan.String(), Status: "unfinished"}, nil)
+	if err != nil {
+		return "", err
+	}
+	added, failure := plan.Run(ctx)
+	status := "added " + strings.Join(added, " ")
+	if failure != nil {
+		status = "failed"
+	} else if len(added) == 0 {
+		status = "added nothing"
+	}
+	if err := errors.Join(r.journal.Finish(id, 0, 0, status), ctx.Err()); err != nil {
+		return "", err
+	}
+	if failure != nil {
+		r.tell(EventNotice, "The install failed: "+failure.Error())
+		return "", tools.Failure("the install failed, and the user has been shown why. " + request.Hint())
+	}
+	r.report(Event{Kind: EventRan, Tool: "install_packages", Text: status})
+	return r.afterInstall(ctx, request.Manager, added)
+}
+
+func (r *run) planInstall(request install.Request) (install.Plan, error) {
+	if _, err := sandbox.Describe(); err != nil {
+		return install.Plan{}, err // no command could use the packages
+	}
+	return request.Plan(r.root, r.draft.Locked)
+}
+
+// afterInstall sees to the project's manifest, which changes only by way of the guard and the proposal.
+func (r *run) afterInstall(ctx context.Context, manager string, added []string) (string, error) {
+	switch {
+	case len(added) == 0:
+		return "They were installed already, and were left as they are.", nil
+	case manager == install.Go:
+		// The sandbox has the module cache as its proxy.
+		said, err := r.author.tools.Keep(ctx, strings.Join(slices.Concat([]string{"go", "get"}, added), " "))
+		return "Downloaded. Then `go get` ran in the sandbox, at the project's root:\n" + said, err
+	}
+	return "Installed " + strings.Join(added, ", ") + ". No manifest or lock file was changed: add what you asked for to the project's own list of dependencies.", nil
+}
