@@ -1,0 +1,183 @@
+// The shapes of docs/protocol.md. Lines count from 1, except in a Range or a Position.
+
+import type { Position, Range } from "vscode-languageclient";
+import type { Question, RunEvent } from "./chat/messages";
+
+export type Level = "hidden" | "interface" | "readonly" | "confirm" | "explain";
+export type PathLevel = "closed" | "readonly" | "confirm";
+
+export interface Zone {
+  start: number;
+  end: number;
+  level: Level;
+  note?: string;
+  privateNote?: string;
+  copyOf?: string;
+  altered?: boolean;
+}
+
+export interface Zones {
+  uri: string;
+  root: string;
+  path: string;
+  version?: number;
+  level?: PathLevel;
+  why?: string;
+  fault?: boolean;
+  lost?: boolean;
+  zones: Zone[];
+}
+
+export interface Rule {
+  uri: string;
+  path: string;
+  level: PathLevel;
+  note?: string;
+}
+
+export interface ProjectZones {
+  root: string;
+  files: Zones[];
+  rules: Rule[];
+  error?: string;
+}
+
+export interface Status {
+  root: string;
+  model: string;
+  modelProblem?: string;
+  running: boolean;
+  pending: number;
+  canUndo: boolean;
+  suggestions: { enabled: boolean; on: boolean; why?: string; failing?: boolean };
+}
+
+export interface Hunk {
+  id: string;
+  path: string;
+  kind: "edit" | "create" | "delete" | "rename";
+  start: number;
+  old: string[];
+  newStart: number;
+  new: string[];
+  confirm: boolean;
+  earlier: boolean;
+  problem?: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  uri: string;
+  from: string;
+  to: string;
+  before: string;
+  after: string;
+}
+
+export interface Report {
+  lines: string[];
+  clean: boolean;
+  stale: boolean;
+}
+
+export interface Review {
+  review: string;
+  run: string;
+  task: string;
+  files: ChangedFile[];
+  hunks: Hunk[];
+  dropped: string[];
+  report?: Report;
+}
+
+export interface Outcome {
+  run: string;
+  reply: string;
+  refused?: string[];
+  review?: Review;
+}
+
+export interface Entry {
+  id: number;
+  time: string;
+  kind: string;
+  model?: string;
+  files?: { path: string; concealed: number }[];
+  concealed: number;
+  characters: number;
+  input_tokens: number;
+  output_tokens: number;
+  status?: string;
+  path?: string;
+  detail?: string;
+}
+
+export interface Row {
+  start: number;
+  end: number;
+  level?: Level;
+}
+
+export interface At {
+  uri: string;
+}
+
+export interface Lines extends At {
+  range: Range;
+}
+
+export interface Verdict {
+  accept?: string[];
+  confirm?: string[];
+  decline?: string[];
+}
+
+export interface Origin {
+  root: string;
+  chat?: string;
+}
+
+/** Each command's argument and result. */
+export interface Commands {
+  "cordon.lock": [Lines & { level: Level }, Zone];
+  "cordon.relock": [Lines & { level: Level }, Zone];
+  "cordon.setNotes": [Lines & { note?: string; privateNote?: string }, Zone];
+  "cordon.unlock": [Lines, null];
+  "cordon.lockPath": [At & { level: PathLevel }, unknown];
+  "cordon.unlockPath": [At, null];
+  "cordon.explain": [Lines, { text: string }];
+  "cordon.toggleSuggestions": [{ enabled: boolean }, unknown];
+  "cordon.ask": [Lines & { instruction?: string }, Outcome];
+  "cordon.fix": [Lines & { diagnostic: string }, Outcome];
+  "cordon.chat": [At & { chat: string; instruction: string; range?: Range }, Outcome];
+  "cordon.cancel": [At, null];
+  "cordon.review": [At, Review | null];
+  "cordon.apply": [At & Verdict & { review: string }, { applied: number; pending: number }];
+  "cordon.discard": [At, null];
+  "cordon.realRun": [At, { status: number; text: string }];
+  "cordon.undo": [At & { run?: string }, { run: string; files: string[] }];
+  "cordon.journal": [At & { request?: number }, { text: string; entries?: Entry[] }];
+}
+
+/** Each request's parameters and result. */
+export interface Requests {
+  "cordon/listZones": [object, ProjectZones[]];
+  "cordon/view": [At, { text: string; rows: Row[] } | { closed: string }];
+  "cordon/status": [At & { position?: Position }, Status];
+  "cordon/chats": [At, { id: string; title: string; time: string }[]];
+  "cordon/chat": [At & { chat: string }, { id: string; events: RunEvent[] }];
+  "cordon/undoPoints": [At, { run: string; task: string; files: string[] }[]];
+  "textDocument/codeAction": [
+    { textDocument: At; range: Range; context: { diagnostics: []; only: string[] } },
+    { command?: { command: string; arguments?: (Lines & { level?: Level })[] } }[],
+  ];
+}
+
+export interface Notifications {
+  "cordon/zones": Zones;
+  "cordon/status": Status;
+  "cordon/changed": { root: string };
+  "cordon/event": Origin & RunEvent;
+}
+
+export type AskedQuestion = Origin & Question;

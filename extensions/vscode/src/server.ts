@@ -1,0 +1,133 @@
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import { LanguageClient, type Middleware, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { command, keep, log, logFailure } from "./editor";
+import type { AskedQuestion, Commands, Notifications, Requests } from "./protocol";
+import { brief, messageOf } from "./words";
+
+export const apiKeySecret = "apiKey";
+
+const notifications = ["cordon/zones", "cordon/status", "cordon/changed", "cordon/event"] as const;
+
+export function suggestionsEnabled(): boolean {
+  return vscode.workspace.getConfiguration("cordon").get("suggestions.enabled", true);
+}
+
+/** One `cordon lsp` for the whole window. Listeners outlive its restarts. */
+export class Server {
+  private client: LanguageClient | undefined;
+  private started: Promise<void> = Promise.resolve();
+  private readonly notified = keep(new vscode.EventEmitter<{ method: string; params: unknown }>());
+  private readonly stateChanged = keep(new vscode.EventEmitter<void>());
+  /** Fires when the server starts or stops. What an earlier one said no longer holds. */
+  readonly onStateChange = this.stateChanged.event;
+  answer: (question: AskedQuestion, token: vscode.CancellationToken) => Promise<string | null> = async () => null;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly middleware: Middleware,
+  ) {
+    command("restart", () => this.restart());
+    command("showLog", () => log.show());
+    keep(context.secrets.onDidChange(() => this.restart()));
+    keep(
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration("cordon.serverPath")) void this.restart();
+      }),
+    );
+  }
+
+  get running(): boolean {
+    return this.client?.state === State.Running;
+  }
+
+  get program(): string {
+    const chosen = vscode.workspace.getConfiguration("cordon").get("serverPath", "").trim();
+    return chosen.replace(/^~(?=\/)/, homedir) || this.context.asAbsolutePath("bin/cordon");
+  }
+
+  restart(): Promise<void> {
+    this.started = this.started
+      .then(() => this.stop())
+      .then(() => this.start().catch((error) => this.offerHelp(error)));
+    return this.started;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    if (client?.state === State.Running) await client.dispose().catch(logFailure);
+  }
+
+  on<M extends keyof Notifications>(method: M, listener: (params: Notifications[M]) => void): vscode.Disposable {
+    return this.notified.event((sent) => sent.method === method && listener(sent.params as Notifications[M]));
+  }
+
+  async request<M extends keyof Requests>(method: M, params: Requests[M][0]): Promise<Requests[M][1]> {
+    return (await this.connected()).sendRequest(method as string, params);
+  }
+
+  /** Runs a command of the server, which leaves all showing to the extension. */
+  async run<C extends keyof Commands>(
+    name: C,
+    argument: Commands[C][0],
+    token?: vscode.CancellationToken,
+  ): Promise<Commands[C][1]> {
+    const params = { command: name, arguments: [{ ...argument, show: false }] };
+    const client = await this.connected();
+    const method: string = "workspace/executeCommand";
+    return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
+  }
+
+  private async connected(): Promise<LanguageClient> {
+    await this.started;
+    if (!this.client || this.client.state === State.Stopped) {
+      throw new Error('the server is not running; try "Cordon: Restart the Server"');
+    }
+    return this.client;
+  }
+
+  private async start(): Promise<void> {
+    const key = await this.context.secrets.get(apiKeySecret);
+    const env = key ? { ...process.env, CORDON_API_KEY: key } : process.env;
+    const client = new LanguageClient(
+      "cordon",
+      "Cordon",
+      // From the home folder, a relative path cannot name a program that came with the project.
+      { command: this.program, args: ["lsp"], options: { env, cwd: homedir() } },
+      {
+        documentSelector: [{ scheme: "file" }],
+        outputChannel: log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        middleware: this.middleware,
+        initializationOptions: () => ({
+          extension: true,
+          inlayHint: false,
+          codeLens: false,
+          diagnostic: false,
+          suggestions: suggestionsEnabled(),
+        }),
+      },
+    );
+    for (const method of notifications) {
+      client.onNotification(method, (params: unknown) => this.notified.fire({ method, params }));
+    }
+    client.onRequest("cordon/question", async (question: AskedQuestion, token: vscode.CancellationToken) => {
+      const answer = await this.answer(question, token);
+      return answer === null ? null : { answer };
+    });
+    client.onDidChangeState(() => this.stateChanged.fire());
+    this.client = client;
+    await client.start();
+  }
+
+  private offerHelp(error: unknown): void {
+    this.client = undefined;
+    this.stateChanged.fire();
+    const message = `Cordon: cannot start ${this.program}: ${messageOf(error)}`;
+    void vscode.window.showErrorMessage(brief(message, 1000), "Set the Path", "Show the Log").then((choice) => {
+      if (choice === "Show the Log") log.show();
+      else if (choice) void vscode.commands.executeCommand("workbench.action.openSettings", "cordon.serverPath");
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import * as vscode from "vscode";
+import { keep } from "./editor";
+
+export class Node extends vscode.TreeItem {
+  children: Node[] = [];
+
+  constructor(label: string, look: Partial<vscode.TreeItem> = {}) {
+    super(label);
+    Object.assign(this, look);
+  }
+
+  with(children: Node[]): this {
+    this.children = children;
+    if (children.length > 0) this.collapsibleState ||= vscode.TreeItemCollapsibleState.Expanded;
+    return this;
+  }
+}
+
+/** A side bar view of nodes that are all made at once. */
+export class Tree implements vscode.TreeDataProvider<Node> {
+  private readonly changed = keep(new vscode.EventEmitter<void>());
+  readonly onDidChangeTreeData = this.changed.event;
+  readonly view: vscode.TreeView<Node>;
+  private roots: Node[] = [];
+
+  constructor(id: string) {
+    this.view = keep(vscode.window.createTreeView(id, { treeDataProvider: this }));
+  }
+
+  show(roots: Node[]): void {
+    this.roots = roots;
+    this.changed.fire();
+  }
+
+  getTreeItem(node: Node): Node {
+    return node;
+  }
+
+  getChildren(node?: Node): Node[] {
+    return node?.children ?? this.roots;
+  }
+}

@@ -1,0 +1,127 @@
+import * as vscode from "vscode";
+import { keep, keyOf, rangeOf, setContext } from "../editor";
+import type { Level, Zone, Zones } from "../protocol";
+import type { Server } from "../server";
+import { brief } from "../words";
+import { type AnyLevel, colourOf, iconOf, levels, looks } from "./levels";
+
+function tintType(level: Level): vscode.TextEditorDecorationType {
+  return vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor(`cordon.${level}Background`),
+    borderColor: colourOf(level),
+    borderStyle: looks[level].edge,
+    borderWidth: `0 0 0 ${looks[level].edge === "double" ? 3 : 2}px`,
+    overviewRulerColor: colourOf(level),
+    overviewRulerLane: vscode.OverviewRulerLane.Center,
+  });
+}
+
+// Only a zone's first line has an icon: a click on one sets no breakpoint.
+function headType(level: AnyLevel): vscode.TextEditorDecorationType {
+  const { light, dark } = iconOf(level);
+  return vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    light: { gutterIconPath: light },
+    dark: { gutterIconPath: dark },
+    gutterIconSize: "14px",
+    after: { color: colourOf(level), fontStyle: "italic", margin: "0 0 0 3ch" },
+  });
+}
+
+/** Returns the stretches of lines in which `level` is the strongest. */
+function stretches(zones: Zone[], level: Level): vscode.Range[] {
+  const stronger = zones.filter((zone) => levels.indexOf(zone.level) < levels.indexOf(level));
+  let parts: { start: number; end: number }[] = zones.filter((zone) => zone.level === level);
+  for (const cut of stronger) {
+    parts = parts
+      .flatMap(({ start, end }) => [
+        { start, end: Math.min(end, cut.start - 1) },
+        { start: Math.max(start, cut.end + 1), end },
+      ])
+      .filter(({ start, end }) => start <= end);
+  }
+  return parts.map(({ start, end }) => rangeOf(start, end));
+}
+
+function labelOf(zone: Zone): string {
+  const name = zone.copyOf ? `${zone.level}, a copy from ${zone.copyOf}` : zone.level;
+  return [name, zone.altered && "changed", zone.note].filter(Boolean).join(" · ");
+}
+
+/** Knows the zones of open files, and draws them. */
+export class Marks {
+  private readonly files = new Map<string, Zones>();
+  private readonly tints = new Map(levels.map((level) => [level, keep(tintType(level))]));
+  private readonly heads = new Map([...levels, "closed" as const].map((level) => [level, keep(headType(level))]));
+
+  constructor(server: Server) {
+    server.on("cordon/zones", (zones) => {
+      const uri = keyOf(zones.uri);
+      const document = vscode.workspace.textDocuments.find((open) => keyOf(open.uri) === uri);
+      if (!document || (zones.version ?? document.version) !== document.version) return;
+      this.files.set(uri, zones);
+      this.draw(uri);
+    });
+    keep(
+      server.onStateChange(() => {
+        if (server.running) return;
+        this.files.clear();
+        this.draw();
+      }),
+    );
+    keep(vscode.workspace.onDidCloseTextDocument(({ uri }) => this.files.delete(keyOf(uri))));
+    keep(vscode.window.onDidChangeVisibleTextEditors(() => this.draw()));
+    keep(vscode.window.onDidChangeActiveTextEditor(() => this.tellMenus()));
+    keep(vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("cordon") && this.draw()));
+  }
+
+  of(uri: string | vscode.Uri): Zones | undefined {
+    return this.files.get(keyOf(uri));
+  }
+
+  /** Returns the smallest zone that the user made at a line. */
+  zoneAt(uri: string, line: number): Zone | undefined {
+    return this.of(uri)
+      ?.zones.filter(({ start, end, copyOf }) => start <= line && line <= end && !copyOf)
+      .sort((a, b) => a.end - a.start - (b.end - b.start))[0];
+  }
+
+  tint(editor: vscode.TextEditor, zones: Zone[]): void {
+    for (const [level, type] of this.tints) editor.setDecorations(type, stretches(zones, level));
+  }
+
+  private draw(only?: string): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const { uri } = editor.document;
+      if (uri.scheme === "file" && (!only || only === keyOf(uri))) this.drawIn(editor, this.of(uri));
+    }
+    this.tellMenus();
+  }
+
+  private drawIn(editor: vscode.TextEditor, file: Zones | undefined): void {
+    const settings = vscode.workspace.getConfiguration("cordon.zones");
+    const zones = file?.zones ?? [];
+    const heads = zones.map((zone) => ({ level: zone.level as AnyLevel, line: zone.start, label: labelOf(zone) }));
+    if (file?.level) heads.push({ level: file.level, line: 1, label: `${file.level}, the whole file` });
+    this.tint(editor, settings.get("tint", true) ? zones : []);
+    for (const [level, type] of this.heads) {
+      const options = heads
+        .filter((head) => head.level === level)
+        .map(({ line, label }) => ({
+          range: rangeOf(line),
+          renderOptions: settings.get("labels", true) ? { after: { contentText: brief(label, 60) } } : {},
+        }));
+      editor.setDecorations(type, options);
+    }
+  }
+
+  /** The line-number menu offers notes and unlocking only on these lines. */
+  private tellMenus(): void {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const zones = (uri && this.of(uri)?.zones) ?? [];
+    const lines = zones.flatMap(({ start, end }) => Array.from({ length: end - start + 1 }, (_, i) => start + i));
+    setContext("lockedLines", lines);
+    setContext("hasZones", zones.length > 0);
+  }
+}
