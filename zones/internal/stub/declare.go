@@ -84,6 +84,12 @@ func (f *file) declare(s *slot) string {
 	return strings.NewReplacer("§", f.plainFailure(s.zone), "¶", s.zone.message, "…", f.lang.elided).Replace(strings.Join(parts, " "))
 }
 
+// A nest is a block in which a zone may hold definitions, which no signature shows.
+type nest struct {
+	block *node
+	zone  *zone
+}
+
 // finishCompiled fills the slots of a language that has no value that fails by itself.
 func finishCompiled(f *file) {
 	for _, s := range f.slots {
@@ -103,23 +109,26 @@ func finishCompiled(f *file) {
 		}
 		if s.zone.Signatures == nil && !s.spill {
 			f.advise(adviseInterface)
-			f.loseUnbound(f.suspect())
+			f.loseUnbound(f.suspect(), f.root)
 		}
 		f.replace(s.start, s.end, text)
+	}
+	for _, n := range f.nests {
+		f.loseUnbound(n.zone, n.block)
 	}
 	f.stubUses()
 }
 
 var constantName = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
 
-// loseUnbound puts down to z the functions and constants that the file uses and
-// does not define, if the language and the file leave them no other source.
-func (f *file) loseUnbound(z *zone) {
+// loseUnbound puts down to z the functions and constants that scope uses and
+// the file does not define, if the language and the file leave them no other source.
+func (f *file) loseUnbound(z *zone, scope *node) {
 	if f.lang.imports == nil || f.lang.imports.MatchString(f.source) {
 		return
 	}
 	for _, n := range f.unbound() {
-		if name := f.text(n); constantName.MatchString(name) || n.Field == "function" || n.Field == "name" && is(n.Parent, "method_invocation") {
+		if name := f.text(n); contains(scope, n) && (scope == f.root || f.lost[name] == nil) && (constantName.MatchString(name) || n.Field == "function" || n.Field == "name" && is(n.Parent, "method_invocation")) {
 			f.lost[name] = z
 		}
 	}

@@ -33,6 +33,7 @@ type language struct {
 	value     func(f *file, path []*node, z *zone) bool             // conceals z in the value of the definition path[0]
 	refuses   func(f *file, block *node) bool                       // whether a stub must take in more than block
 	grow      func(f *file, first *node) *node                      // the statement where a stub must start
+	hoisted   func(statement *node) bool                            // whether it must outlast a stub before it
 	statement func(f *file, at *node, z *zone, plain string) string // adds what a failure needs in its place
 	slot      func(f *file, s *slot, text string) string            // adds what declarations need in theirs
 	tidy      func(*file)                                           // mends what the stubs left unused

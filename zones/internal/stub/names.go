@@ -120,7 +120,7 @@ func (f *file) stubUses() {
 		}
 	}
 	for _, n := range uses {
-		if z := f.lost[f.text(n)]; z != nil && !f.isCut(n) {
+		if z := f.lost[f.text(n)]; z != nil && !f.isCut(n) && (n.Field == "function" || !f.compilerRuns(n)) {
 			use := &zone{start: n.Start, end: n.End, message: z.message}
 			path := f.pathTo(f.root, use)
 			if i := slices.IndexFunc(path, f.runs); i >= 0 {

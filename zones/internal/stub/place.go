@@ -191,10 +191,13 @@ func (f *file) stub(first *node, z *zone) {
 	if f.lang.grow != nil {
 		first = f.lang.grow(f, first)
 	}
-	block, end := first.Parent, first.End
+	block, start, end := first.Parent, first.Start, first.End
 	dropsRest := f.lang.compiled || f.lang.typed || len(all(block, "nonlocal_statement")) > 0
 	for _, n := range entries(block) {
-		if n.Start > first.Start && (dropsRest && !is(n, "function_declaration") || n.Start < z.end || !strings.Contains(f.source[end:n.Start], "\n")) {
+		if n.Start > first.Start && n.Start >= z.end && f.lang.hoisted != nil && f.lang.hoisted(n) {
+			f.replace(start, end, "")
+			start, end = n.End, n.End
+		} else if n.Start > first.Start && (dropsRest && !is(n, "function_declaration") || n.Start < z.end || !strings.Contains(f.source[end:n.Start], "\n")) {
 			end = n.End
 		} else if n.Start > first.Start {
 			break
@@ -211,7 +214,7 @@ func (f *file) stub(first *node, z *zone) {
 			f.replace(body[0].Start, last(body).End, f.failure(body[0], z))
 		}
 	}
-	f.replace(first.Start, end, failure)
+	f.replace(start, end, failure)
 }
 
 // failure returns the statement that fails in place of at.

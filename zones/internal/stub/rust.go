@@ -43,7 +43,7 @@ func rust() *language {
 		},
 		builtin: regexp.MustCompile(`^([A-Z]\w*[a-z]\w*|drop|size_of\w*|align_of\w*)$`),
 		imports: regexp.MustCompile(`::\*|include!|(?m)^\w+! ?[{(]`),
-		finish:  finishCompiled, value: emptyValue, grow: rustGrow, statement: rustStatement, slot: rustSlot, tidy: tidyRust,
+		finish:  finishCompiled, value: emptyValue, grow: rustGrow, hoisted: rustHoisted, statement: rustStatement, slot: rustSlot, tidy: tidyRust,
 		// A block whose value gives a variable or a closure its type cannot do without one.
 		refuses: func(_ *file, block *node) bool {
 			return is(block.Parent, "closure_expression", "async_block", "let_declaration") && block.Field != "alternative" ||
@@ -68,7 +68,17 @@ func rustBody(header, failure string) string {
 	return "let z: Box<dyn " + m[1] + "> = " + failure + "; z"
 }
 
-func rustFunction(_ *file, s *slot, m []string) string {
+var rustConst = regexp.MustCompile(`^[^{]*?\bconst (?:(?:async|unsafe|extern|"\w+"|…) )*fn `)
+
+// compilerRuns reports whether n is in a const fn, where a failure may stop the build.
+func (f *file) compilerRuns(n *node) bool {
+	return rustConst.MatchString(f.text(above(n, words("function_item"))))
+}
+
+func rustFunction(f *file, s *slot, m []string) string {
+	if rustConst.MatchString(m[0]) {
+		f.advise(adviseConst)
+	}
 	if is(s.list.Parent, "foreign_mod_item") {
 		return m[0] + ";"
 	}
@@ -136,14 +146,29 @@ func (f *file) isResult(n *node) bool {
 	return n != nil && path.Ext(f.path) == ".rs" && !strings.HasSuffix(f.text(n), ";")
 }
 
-func rustStatement(f *file, at *node, _ *zone, plain string) string {
+func rustStatement(f *file, at *node, z *zone, plain string) string {
+	if f.compilerRuns(at) {
+		f.advise(adviseConst)
+	}
 	if is(at.Parent, "match_block") {
 		return "_ => " + plain + ","
+	}
+	// Statements before the zone may call a function that is nested in it.
+	if z.Name != "" {
+		f.nests = append(f.nests, nest{at.Parent, z})
 	}
 	if function := at.Parent.Parent; is(function, "function_item") {
 		return rustBody(f.source[function.Start:at.Parent.Start], plain)
 	}
 	return plain
+}
+
+// rustHoisted reports whether n is an item in a block, or its attribute. What comes before an item may use it.
+func rustHoisted(n *node) bool {
+	if _, after := siblings(n); is(n, "attribute_item") {
+		return len(after) > 0 && rustHoisted(after[0])
+	}
+	return strings.HasSuffix(n.Kind, "_item") || is(n, "use_declaration")
 }
 
 // rustSlot takes away attributes and doc comments that are left with no item.

@@ -88,7 +88,11 @@ func scriptValue(f *file, path []*node, z *zone) bool {
 	return true
 }
 
-var scriptExports = regexp.MustCompile(`(?m)^(import|export)\b`)
+var (
+	scriptExports = regexp.MustCompile(`(?m)^(import|export)\b`)
+	// scriptInherits matches where a hidden member may belong to more than a plain object, which alone can be given a stub for any name.
+	scriptInherits = regexp.MustCompile(`(?m)^\S.*(Object\.create\(|\.prototype\b)`)
+)
 
 func finishScript(f *file) {
 	unbound := f.unbound()
@@ -105,7 +109,7 @@ func finishScript(f *file) {
 		if s.spill && text != "" {
 			text = f.lang.separator + text
 		}
-		if hidden && (isModule || s.list != f.root) {
+		if hidden && (isModule || s.list != f.root || scriptInherits.MatchString(f.source)) {
 			f.advise(adviseInterface)
 		}
 		if s.list == f.root && (!s.spill || len(unbound) > 0) {
@@ -113,7 +117,7 @@ func finishScript(f *file) {
 			unbound = nil
 		}
 		if hidden && s.list == f.root && !isModule {
-			text += fmt.Sprintf(`; if (typeof module == "object" && typeof module.exports == "object") Object.setPrototypeOf(module.exports, __cordon(%s, Object.create(null, Object.getOwnPropertyDescriptors(Object.prototype)), true));`, f.suspect().message)
+			text += fmt.Sprintf(`; if (typeof module == "object" && module.exports && Object.getPrototypeOf(module.exports) == Object.prototype) Object.setPrototypeOf(module.exports, __cordon(%s, Object.create(null, Object.getOwnPropertyDescriptors(Object.prototype)), true));`, f.suspect().message)
 		}
 		f.replace(s.start, s.end, text)
 	}

@@ -78,6 +78,7 @@ const (
 	adviseType      = "the sandbox gets this type without its attributes or the parts that signatures leave out, so code that relies on those may not build"
 	adviseHeader    = "these lines hold only a part of a definition, so the sandbox must do without all of it; lock its body, or all of it as interface"
 	adviseLoad      = "these lines run when the program loads, so the sandbox skips them and tests that rely on them may fail without naming the zone"
+	adviseConst     = "the compiler runs a const fn wherever a constant uses it, and its stub would fail the build in the sandbox; lock such constants too"
 	adviseSuper     = "these lines may call the superclass's constructor, without which the class may not build in the sandbox; leave that call outside the zone"
 )
 
@@ -113,6 +114,7 @@ type file struct {
 
 	edits   []edit
 	slots   []*slot
+	nests   []nest
 	lost    map[string]*zone // names whose value is not the real one
 	done    map[*node]bool   // nodes that have had an edit which must be made only once
 	serial  int              // the last placeholder number

@@ -146,6 +146,8 @@ func TestAdvice(t *testing.T) {
 		{"A.java", "class A extends B {\nI|  A() { super(1); }\n}", "superclass"},
 		{"a.c", "H|int fee(void) { return 1; }", "as interface"},
 		{"a.mjs", "H|export const fee = 1", "as interface"},
+		{"a.js", "module.exports = Object.create(base)\nH|module.exports.fee = 1", "as interface"},
+		{"a.rs", "I|pub const fn fee() -> u8 { 1 }", "compiler"},
 		{"a.py", "H|def fee(): pass", ""},
 		{"a.txt", "H|fee", ""},
 	} {
