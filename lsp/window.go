@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"github.com/moby/sys/atomicwriter"
 )
 
 // The types of message.
@@ -101,7 +101,7 @@ func (w *workspace) writeDocument(name, extension, content string) (path string,
 	if old, err := os.ReadFile(path); err == nil && string(old) == content {
 		return path, nil
 	}
-	return path, renameio.WriteFile(path, []byte(content), 0o400)
+	return path, atomicwriter.WriteFile(path, []byte(content), 0o400)
 }
 
 // display shows content as a document, unless the caller will, and returns the command's result.
