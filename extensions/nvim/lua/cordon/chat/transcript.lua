@@ -1,0 +1,153 @@
+--- The buffer of a chat. Who speaks is drawn in the gutter, which no text can imitate.
+local text = require("cordon.text")
+local window = require("cordon.window")
+
+local namespace = vim.api.nvim_create_namespace("cordon.chat")
+
+--- For each kind of event: its sign, its colour, and what its text starts with. The model's Markdown has none.
+---@type table<string, [string, string, string?]>
+local STYLES = {
+  user = { "▌", "CordonUser" },
+  answer = { "▌", "CordonUser" },
+  question = { "?", "CordonWarning" },
+  step = { "→", "CordonMuted" },
+  ran = { "$", "CordonMuted" },
+  plan = { "·", "CordonMuted" },
+  failed = { "!", "CordonWarning", "Failed: " },
+  refused = { "✗", "CordonError", "Refused: " },
+  notice = { "!", "CordonWarning" },
+  test = { "≡", "CordonMuted" },
+  review = { "≡", "CordonMuted" },
+  error = { "✗", "CordonError", "Error: " },
+  done = { "■", "CordonMuted" },
+  -- The plugin's own.
+  hint = { " ", "CordonMuted" },
+  proposal = { "±", "CordonKey" },
+}
+
+---@class Cordon.Block
+---@field kind string
+---@field text string
+---@field first? integer how many lines come before it, once it is drawn
+
+---@class Cordon.Transcript
+---@field buf integer
+---@field private blocks Cordon.Block[]
+---@field private drawn integer how many blocks are drawn as they are now
+---@field private length integer[] how many lines the first n blocks take
+---@field private due? boolean
+local Transcript = {}
+Transcript.__index = Transcript
+
+---@param root string
+---@return Cordon.Transcript
+function Transcript.new(root)
+  local buf = window.buffer("chat", root)
+  vim.bo[buf].bufhidden = "hide"
+  vim.bo[buf].filetype = "cordon-chat"
+  pcall(vim.treesitter.start, buf, "markdown")
+  return setmetatable({ buf = buf, blocks = {}, drawn = 0, length = {} }, Transcript)
+end
+
+--- Parses each reply by itself, so that an open fence ends with it and a file's name is never Markdown.
+---@private
+function Transcript:confine_markdown()
+  local parser, regions = vim.treesitter.get_parser(self.buf, "markdown", { error = false }), {}
+  for index, block in ipairs(self.blocks) do
+    if block.kind == "text" and self.length[index] > block.first then
+      table.insert(regions, { { block.first, 0, self.length[index], 0 } })
+    end
+  end
+  if parser then
+    ---@diagnostic disable-next-line: invisible
+    parser:set_included_regions(regions)
+  end
+end
+
+---@private
+---@param index integer
+function Transcript:draw_block(index)
+  local block, previous = self.blocks[index], self.blocks[index - 1]
+  local from, style = self.length[index - 1] or 0, STYLES[block.kind]
+  local function stands_apart(each)
+    return vim.list_contains({ "text", "user", "proposal" }, each.kind)
+  end
+  local lines = text.lines((style and style[3] or "") .. block.text:gsub("^%s*\n", ""):gsub("%s+$", ""))
+  block.first = from
+  if previous and (stands_apart(block) or stands_apart(previous)) then
+    table.insert(lines, 1, "")
+    block.first = from + 1
+  end
+  window.fill(self.buf, lines, from)
+  self.length[index] = from + #lines
+  if style then
+    local last = self.length[index]
+    vim.api.nvim_buf_set_extmark(self.buf, namespace, block.first, 0, {
+      end_row = last - 1,
+      end_col = #lines[#lines],
+      hl_group = style[2],
+      sign_text = style[1],
+      sign_hl_group = style[2],
+    })
+  end
+end
+
+---@private
+function Transcript:draw()
+  self.due = false
+  if not vim.api.nvim_buf_is_loaded(self.buf) then
+    return
+  end
+  -- A window stays at the end unless the user has moved up in it.
+  local following = vim.tbl_filter(function(win)
+    return vim.fn.line(".", win) == vim.fn.line("$", win) or vim.fn.line("w$", win) == vim.fn.line("$", win)
+  end, vim.fn.win_findbuf(self.buf))
+  local kept = self.length[self.drawn] or 0
+  vim.api.nvim_buf_clear_namespace(self.buf, namespace, kept, -1)
+  for index = self.drawn + 1, #self.blocks do
+    self:draw_block(index)
+  end
+  self.drawn = #self.blocks
+  self:confine_markdown()
+  for _, win in ipairs(following) do
+    vim.api.nvim_win_set_cursor(win, { vim.api.nvim_buf_line_count(self.buf), vim.v.maxcol - 1 })
+  end
+end
+
+---@param event Cordon.Event
+function Transcript:add(event)
+  local last = self.blocks[#self.blocks]
+  local streaming = last and last.kind == "text"
+  if not (STYLES[event.kind] or event.kind == "text") or event.text == "" and not event.tool then
+    return
+  elseif streaming and event.kind == "text" then
+    last.text = last.text .. event.text
+    self.drawn = math.min(self.drawn, #self.blocks - 1)
+  else
+    if last and last.kind == "hint" or streaming and event.kind == "notice" then
+      table.remove(self.blocks)
+      self.drawn = math.min(self.drawn, #self.blocks)
+    end
+    local said = event.kind == "step" and text.line((event.tool or "") .. " " .. event.text) or event.text
+    table.insert(self.blocks, { kind = event.kind, text = said })
+  end
+  if not self.due then
+    self.due = true
+    vim.defer_fn(function()
+      self:draw()
+    end, 30)
+  end
+end
+
+--- Starts over, with these events.
+---@param events Cordon.Event[]
+function Transcript:reset(events)
+  self.blocks, self.drawn = {}, 0
+  window.fill(self.buf, {})
+  for _, event in ipairs(events) do
+    self:add(event)
+  end
+  self:draw()
+end
+
+return Transcript

@@ -1,0 +1,54 @@
+--- How levels are named and drawn.
+local M = {}
+
+--- The levels of a zone, from the strongest.
+---@type Cordon.Level[]
+M.of_zones = { "hidden", "interface", "readonly", "confirm", "explain" }
+
+--- The levels of a whole file or folder.
+---@type Cordon.Level[]
+M.of_paths = { "closed", "readonly", "confirm" }
+
+---@type table<Cordon.Level, string>
+M.meaning = {
+  hidden = "the model gets only a marker",
+  interface = "the model gets only names and signatures",
+  readonly = "the model can read it, but not change it",
+  confirm = "each change needs its own consent",
+  explain = "the model explains it on hover",
+  closed = "it does not exist for the model",
+}
+
+--- 0 for an unknown level, which a newer server may send.
+---@param level Cordon.Level
+---@return integer
+function M.strength(level)
+  return ({ explain = 1, confirm = 2, readonly = 3, interface = 4, hidden = 5, closed = 6 })[level] or 0
+end
+
+---@param level Cordon.Level
+---@return string
+function M.sign(level)
+  return require("cordon.config").options.signs[level] or "•"
+end
+
+---@param level Cordon.Level
+---@param part? "Line"|"Label"
+---@return string
+function M.group(level, part)
+  local name = M.meaning[level] and level or "hidden"
+  return "Cordon" .. name:gsub("^.", string.upper) .. (part or "")
+end
+
+--- The level of a zone, with what is special about it.
+---@param zone Cordon.Zone
+---@return string
+function M.describe(zone)
+  local parts = { zone.level } ---@type string[]
+  parts[#parts + 1] = zone.copyOf and "copy of " .. zone.copyOf
+  parts[#parts + 1] = zone.altered and "changed since it was locked" or nil
+  parts[#parts + 1] = zone.note ~= "" and zone.note or nil
+  return table.concat(parts, " · ")
+end
+
+return M

@@ -1,0 +1,192 @@
+--- "What the model sees": a window beside the source that follows its text, its cursor and its buffer.
+local buffers = require("cordon.buffers")
+local client = require("cordon.client")
+local levels = require("cordon.levels")
+local marks = require("cordon.marks")
+local text = require("cordon.text")
+local window = require("cordon.window")
+
+local M = {}
+
+local namespace = vim.api.nvim_create_namespace("cordon.view")
+
+---@class Cordon.LiveView
+---@field buf integer
+---@field source integer
+---@field rows Cordon.Row[]
+---@field shown? Cordon.View
+
+local live ---@type Cordon.LiveView?
+
+--- The row that stands for a real line.
+---@param rows Cordon.Row[]
+---@param line integer
+---@return integer
+local function row_of(rows, line)
+  for index, row in ipairs(rows) do
+    if row["end"] >= line then
+      return index
+    end
+  end
+  return #rows
+end
+
+--- Scrolls the view so that each line is level with its source.
+local function align()
+  local win, source = window.of(live and live.buf), window.of(live and live.source)
+  if not (live and win and source) or #live.rows == 0 or vim.api.nvim_get_current_win() == win then
+    return
+  end
+  local rows, top = live.rows, vim.fn.line("w0", source)
+  local first, fill = row_of(rows, top), 0
+  if rows[first].start < top and first < #rows then
+    first, fill = first + 1, rows[first]["end"] - top + 1
+  end
+  local cursor = math.max(first, row_of(rows, vim.fn.line(".", source)))
+  vim.api.nvim_win_call(win, function()
+    vim.fn.winrestview({ topline = first, topfill = fill, lnum = cursor, col = 0 })
+  end)
+end
+
+--- The real line number, for 'statuscolumn'.
+---@return string
+function M.number()
+  local row = live and vim.v.virtnum == 0 and live.rows[vim.v.lnum]
+  return row and tostring(row.start) or ""
+end
+
+---@param state Cordon.LiveView
+---@param view Cordon.View
+local function draw(state, view)
+  local buf = state.buf
+  state.rows = view.rows or {}
+  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  if view.closed then
+    window.colour(buf, nil)
+    return window.draw(buf, { { { "The model sees nothing of this file.", "CordonTitle" } }, {}, { { view.closed } } })
+  end
+  window.draw(buf, {})
+  window.fill(buf, text.lines(view.text or ""))
+  window.colour(buf, vim.bo[state.source].filetype)
+  for index, row in ipairs(state.rows) do
+    if row.level then
+      marks.paint(buf, namespace, row.level, index, index, true)
+    end
+    local gap = {}
+    for _ = row.start + 1, row["end"] do
+      table.insert(gap, { { (" "):rep(vim.o.columns), levels.group(row.level or "hidden", "Line") } })
+    end
+    if row.level == "hidden" or row.level == "interface" or #gap > 0 then
+      local marker =
+        { end_row = index, hl_group = levels.group(row.level or "hidden"), virt_lines = gap, strict = false }
+      vim.api.nvim_buf_set_extmark(buf, namespace, index - 1, 0, marker)
+    end
+  end
+end
+
+local function fetch()
+  local state = live
+  if not state or not vim.api.nvim_buf_is_loaded(state.source) then
+    return
+  end
+  local source = state.source
+  client.request("cordon/view", { uri = vim.uri_from_bufnr(source) }, function(view, failure)
+    view = view or { closed = failure and failure.message }
+    if live ~= state or state.source ~= source or not buffers.is_current(source, view.version) then
+      return
+    end
+    view.version = nil
+    if not vim.deep_equal(view, state.shown) then
+      state.shown = view
+      draw(state, view)
+    end
+    for _, win in ipairs(vim.fn.win_findbuf(state.buf)) do
+      window.set(win, { wrap = view.closed ~= nil })
+    end
+    align()
+  end)
+end
+
+M.renew = window.debounced(30, fetch)
+
+---@param state Cordon.LiveView
+---@param source integer
+local function follow(state, source)
+  state.source, state.shown = source, nil
+  vim.b[state.buf].cordon_uri = vim.uri_from_bufnr(source)
+  vim.bo[state.buf].tabstop = vim.bo[source].tabstop
+  local name = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(source), ":.")
+  for _, win in ipairs(vim.fn.win_findbuf(state.buf)) do
+    -- A bar on one side only would put the lines out of level.
+    local bar = window.bar("What the model sees of " .. name)
+    window.set(win, { statusline = bar, winbar = vim.wo[window.of(source) or win].winbar ~= "" and bar or "" })
+  end
+  fetch()
+end
+
+local function close()
+  window.close(live and live.buf)
+end
+
+local function jump()
+  local row, source = live and live.rows[vim.fn.line(".")], window.of(live and live.source)
+  if row and source then
+    vim.api.nvim_set_current_win(source)
+    vim.cmd.normal({ row.start .. "G^zv", bang = true })
+  end
+end
+
+---@param state Cordon.LiveView
+local function watch(state)
+  local group = vim.api.nvim_create_augroup("cordon.view", {})
+  vim.api.nvim_create_autocmd({ "CursorMoved", "CursorMovedI", "WinScrolled" }, { group = group, callback = align })
+  vim.api.nvim_create_autocmd({ "BufEnter", "BufFilePost" }, {
+    group = group,
+    callback = vim.schedule_wrap(function(event)
+      local buf = vim.api.nvim_get_current_buf()
+      local other = buf ~= state.source or event.event == "BufFilePost"
+      if live == state and other and buffers.is_file(buf) and window.of(state.buf) then
+        follow(state, buf)
+      end
+    end),
+  })
+  vim.api.nvim_create_autocmd("BufWipeout", {
+    group = group,
+    buffer = state.buf,
+    callback = function()
+      live = nil
+      vim.api.nvim_del_augroup_by_id(group)
+    end,
+  })
+end
+
+---@param at Cordon.Target
+function M.open(at)
+  close()
+  live = { buf = window.buffer("what the model sees", at.uri), source = at.buf, rows = {} }
+  local win = vim.api.nvim_open_win(live.buf, false, { split = "right" })
+  window.set(win, window.PLAIN, {
+    number = true,
+    signcolumn = "yes",
+    statuscolumn = "%s%=%{v:lua.require'cordon.view'.number()} ",
+    scrolloff = 0,
+    wrap = false,
+    winfixbuf = true,
+  })
+  window.map(live.buf, { { "<CR>", "go to this line of the source", jump }, { "q", "close", close } })
+  watch(live)
+  follow(live, at.buf)
+end
+
+---@param at Cordon.Target
+function M.toggle(at)
+  if window.of(live and live.buf) then
+    close()
+  elseif at.file then
+    M.open(at)
+  else
+    text.warn("this buffer is not a file")
+  end
+end
+
+return M

@@ -1,0 +1,3 @@
+if not vim.g.loaded_cordon then
+  require("cordon").setup()
+end
