@@ -131,7 +131,9 @@ func (d *anthropicDecoder) reply() (Reply, error) {
 		return r, errCut
 	case "refusal":
 		return r, refusal{d.stop.Details.Explanation}
-	case "max_tokens", "model_context_window_exceeded":
+	case "model_context_window_exceeded":
+		return r, complaint{"the reply filled the context window", "context window"}
+	case "max_tokens":
 		r.Truncated = true
 	}
 	m := &r.Message

@@ -61,9 +61,10 @@ func (a *anthropic) header() map[string]string {
 }
 
 // adapt leaves out thoughts whose signatures no longer hold. A signature
-// covers all that came before it, so any edit to the history voids it.
+// covers all that came before it, so any edit to the history voids it. Nor
+// may a message lose a block between two thoughts, as when blank text is dropped.
 func (a *anthropic) adapt(r Request, complaint string) (changed bool) {
-	if !strings.Contains(complaint, "signature") || !strings.Contains(complaint, "thinking") {
+	if !strings.Contains(complaint, "thinking") || !strings.Contains(complaint, "signature") && !strings.Contains(complaint, "cannot be modified") {
 		return false
 	}
 	for _, m := range r.Messages {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -77,13 +78,27 @@ func TestAnthropicReplies(t *testing.T) {
 }
 
 func TestM2_AnthropicDropsTheCallCutAtTheTokenLimit(t *testing.T) {
-	for _, stop := range []string{"max_tokens", "model_context_window_exceeded"} {
-		for _, cut := range []string{"", `{"content":"ha`, `{"path":"a"}`} {
-			body := message(stop, text(0, "hi"), toolUse(1, "a", "f", "{}"), toolUse(2, "b", "f", cut))
-			if reply, err := newRig(t, viaAnthropic, ok(body)).send(t); err != nil || summary(reply) != "hi|a f{}|truncated" {
-				t.Errorf("%s, %q: %s, %v", stop, cut, summary(reply), err)
-			}
+	for _, cut := range []string{"", `{"content":"ha`, `{"path":"a"}`} {
+		body := message("max_tokens", text(0, "hi"), toolUse(1, "a", "f", "{}"), toolUse(2, "b", "f", cut))
+		if reply, err := newRig(t, viaAnthropic, ok(body)).send(t); err != nil || summary(reply) != "hi|a f{}|truncated" {
+			t.Errorf("%q: %s, %v", cut, summary(reply), err)
 		}
+	}
+}
+
+func TestM2_AReplyThatFillsTheContextWindowIsAnOverflow(t *testing.T) {
+	r := newRig(t, viaAnthropic, ok(message("model_context_window_exceeded", toolUse(0, "a", "f", "{}"))))
+	if reply, err := r.send(t); !errors.Is(err, ErrContextOverflow) || summary(reply) != "" || len(r.sent()) != 1 {
+		t.Errorf("got %s, %v", summary(reply), err)
+	}
+}
+
+func TestThinkingThatCountsAsModifiedIsLeftOut(t *testing.T) {
+	modified := answer{code: 400, body: `{"error":{"message":"thinking blocks in the latest assistant message cannot be modified"}}`}
+	r := newRig(t, viaAnthropic, ok(message("tool_use", thinking(0, "", "s1"), text(1, " "), thinking(2, "", "s2"), toolUse(3, "a", "f"))), modified, ok(anthropicStream))
+	first, _ := r.send(t)
+	if _, err := r.send(t, first.Message); err != nil || strings.Contains(r.sent()[2], "thinking") {
+		t.Errorf("%v after %q", err, r.sent())
 	}
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,9 +20,10 @@ var ErrContextOverflow = errors.New("the conversation is too long for the model'
 var (
 	overflowWords = regexp.MustCompile(`(?i)context[ _](length|size|window|limit)|(prompt|input) is too long|` +
 		`input token count.*exceeds|maximum prompt length|maximum model length|request_too_large`)
-	creditWords    = regexp.MustCompile(`(?i)insufficient[ _](quota|balance|credits)|credit balance`)
-	permanentWords = regexp.MustCompile(`(?i)invalid_request|authentication|permission|not_found|billing|BadRequest|"code": ?"?40[0-4]\b`)
+	creditWords    = regexp.MustCompile(`(?i)insufficient[ _](quota|balance|credits)|credit balance|API usage limits`)
+	permanentWords = regexp.MustCompile(`(?i)invalid_request|invalid_prompt|_policy|authentication|permission|not_found|billing|BadRequest|"code": ?"?40[0-4]\b`)
 	noToolsWords   = regexp.MustCompile(`(?i)--jinja|--enable-auto-tool-choice|not support tool`)
+	cannotStream   = regexp.MustCompile(`"param": ?"stream"`)
 )
 
 // A complaint is an error in a server's own words, which are untrusted.
@@ -61,7 +63,11 @@ func parseComplaint(body []byte) complaint {
 }
 
 func overflowed(e *outbound.StatusError) bool {
-	return e.Code == 413 || e.Code != 429 && overflowWords.Match(e.Body)
+	if e.Code == 429 {
+		// One request is over the account's limit for a whole minute, so no wait helps.
+		return bytes.Contains(e.Body, []byte("Request too large"))
+	}
+	return e.Code == 413 || overflowWords.Match(e.Body)
 }
 
 // hopeless picks out the 429 and 5xx answers that waiting does not cure.

@@ -47,6 +47,7 @@ type Message struct {
 
 	thoughts  []thought // Anthropic
 	reasoning reasoning // OpenAI-compatible
+	output    output    // OpenAI's Responses
 }
 
 // Request is a conversation for the model to continue.

@@ -1,5 +1,6 @@
-// Package model talks to chat models, in two streaming wire formats:
-// Anthropic's Messages and OpenAI-compatible chat completions.
+// Package model talks to chat models, in three streaming wire formats:
+// Anthropic's Messages, OpenAI-compatible chat completions, and OpenAI's
+// Responses for a model whose server asks for that.
 //
 // It reaches the network only through an [outbound.Door], and reads no file.
 // The bytes of a request depend on nothing but the [Request], the model's
@@ -16,7 +17,9 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync/atomic"
 
 	"cordon/agent/internal/config"
 	"cordon/agent/internal/outbound"
@@ -45,14 +48,19 @@ type Client struct {
 	model  config.Model
 	door   *outbound.Door
 	format format
+	// newer replaces format once the server has pointed to it.
+	newer atomic.Pointer[responses]
 }
 
 // New returns a client for m. If m is unusable, Send says why.
 func New(m config.Model, door *outbound.Door) *Client {
 	if m.Provider == config.Anthropic {
-		return &Client{m, door, &anthropic{model: m}}
+		return &Client{model: m, door: door, format: &anthropic{model: m}}
 	}
-	return &Client{m, door, newOpenAI(m)}
+	if u, err := url.Parse(m.Endpoint()); err == nil && strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/responses") {
+		return &Client{model: m, door: door, format: &responses{model: m}}
+	}
+	return &Client{model: m, door: door, format: newOpenAI(m)}
 }
 
 // Send asks for the next message of r, and tries again after transient failures.
@@ -60,9 +68,16 @@ func (c *Client) Send(ctx context.Context, r Request, ev Events) (Reply, error) 
 	if err := c.model.Check(); err != nil {
 		return Reply{}, err
 	}
+	if newer := c.newer.Load(); newer != nil {
+		return c.sendAs(ctx, newer, r, ev)
+	}
+	return c.sendAs(ctx, c.format, r, ev)
+}
+
+func (c *Client) sendAs(ctx context.Context, f format, r Request, ev Events) (Reply, error) {
 	endpoint, _ := url.Parse(c.model.Endpoint()) // Check has parsed it
-	endpoint.Path = c.format.path(strings.TrimRight(endpoint.Path, "/"))
-	header := c.format.header()
+	endpoint.Path = f.path(strings.TrimRight(endpoint.Path, "/"))
+	header := f.header()
 	header["Content-Type"] = "application/json"
 	text := func(delta string) {
 		if ev.Text != nil && delta != "" {
@@ -76,13 +91,13 @@ func (c *Client) Send(ctx context.Context, r Request, ev Events) (Reply, error) 
 		Run: r.Run, Model: c.model.Name, Files: r.Files,
 		Check: r.Check, Notice: ev.Notice, Hopeless: hopeless,
 		Read: func(body io.Reader) (_ outbound.Usage, err error) {
-			reply, err = decode(body, c.format.decoder(text))
+			reply, err = decode(body, f.decoder(text))
 			return outbound.Usage{InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens}, c.explainReply(err)
 		},
 	}
 	for {
 		var err error
-		if post.Body, err = encode(c.format.body(r)); err != nil {
+		if post.Body, err = encode(f.body(r)); err != nil {
 			return Reply{}, fmt.Errorf("cannot encode the request: %w", err)
 		}
 		if err = c.door.Post(ctx, post); err == nil {
@@ -94,7 +109,11 @@ func (c *Client) Send(ctx context.Context, r Request, ev Events) (Reply, error) 
 		if !ok {
 			return Reply{}, c.explainGivingUp(err)
 		}
-		if status.Code != 400 && status.Code != 422 || overflowed(status) || !c.format.adapt(r, string(status.Body)) {
+		if _, chat := f.(*openAI); chat && (status.Code == 400 || status.Code == 404) && bytes.Contains(status.Body, []byte("v1/responses")) {
+			c.newer.CompareAndSwap(nil, &responses{model: c.model})
+			return c.Send(ctx, r, ev)
+		}
+		if status.Code != 400 && status.Code != 422 || overflowed(status) || !f.adapt(r, string(status.Body)) {
 			return Reply{}, c.explainStatus(err, status)
 		}
 		if ev.Notice != nil {
@@ -112,7 +131,9 @@ func encode(v any) ([]byte, error) {
 	return bytes.TrimSpace(buf.Bytes()), err
 }
 
-// completeCalls fills in what servers leave out but demand back: a name,
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+// completeCalls fills in what servers leave out but demand back: a valid name,
 // arguments, and an ID that the conversation has not used.
 func completeCalls(calls []Call, history []Message) {
 	used := map[string]bool{"": true}
@@ -127,7 +148,7 @@ func completeCalls(calls []Call, history []Message) {
 			call.ID = fmt.Sprintf("call%05d", n) // Mistral's templates insist on nine letters and digits
 		}
 		used[call.ID] = true
-		call.Name = cmp.Or(call.Name, "unnamed")
+		call.Name = cmp.Or(fmt.Sprintf("%.64s", notInName.ReplaceAllString(call.Name, "_")), "unnamed")
 		if len(bytes.TrimSpace(call.Arguments)) == 0 {
 			call.Arguments = json.RawMessage("{}")
 		}

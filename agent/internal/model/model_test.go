@@ -91,9 +91,10 @@ func sse(events ...string) string { return "data: " + strings.Join(events, "\n\n
 var (
 	viaOpenAI    = config.Model{Provider: config.OpenAI}
 	viaAnthropic = config.Model{Provider: config.Anthropic}
+	viaResponses = config.Model{Provider: config.OpenAI, BaseURL: "/v1/responses"}
 
 	// streams holds the same reply in each format.
-	streams = map[config.Model]string{viaOpenAI: openAIStream, viaAnthropic: anthropicStream}
+	streams = map[config.Model]string{viaOpenAI: openAIStream, viaAnthropic: anthropicStream, viaResponses: responsesStream}
 )
 
 const streamSummary = `Reading é.|c1 read{"path":"a"}|c2 list{}`
@@ -156,6 +157,7 @@ func TestM2_AContextOverflowIsRecognisedAndNotRetried(t *testing.T) {
 		{code: 400, body: `{"error":{"message":"Too much.","code":"context_length_exceeded"}}`},
 		{code: 400, body: `{"object":"error","message":"This model's maximum context length is 8 tokens; lower max_completion_tokens"}`},
 		{code: 500, body: `{"error":{"code":500,"message":"the request exceeds the available context size"}}`},
+		{code: 429, body: `{"error":{"message":"Request too large for m on tokens per min (TPM): Limit 8, Requested 9.","code":"rate_limit_exceeded"}}`},
 		{code: 413, body: `<html>too large</html>`},
 		ok(sse(`{"error":{"type":"exceed_context_size_error"}}`)),
 		ok("error: {\"message\":\"the request exceeds the available context size\"}\n\n"),
@@ -180,6 +182,7 @@ func TestErrorsSayWhatToDoAndAreInertAndFreeOfTheKey(t *testing.T) {
 		{answer{code: 404, body: `{"error":"no such model\u001b[2J\n\u202e"}`}, 1, `("no such model [2J"); check the model's name, "m"`},
 		{answer{code: 307}, 1, "follows no redirects"},
 		{answer{code: 429, body: `{"error":{"code":"insufficient_quota"}}`}, 1, "add credit"},
+		{answer{code: 400, body: `{"error":{"message":"You have reached your specified API usage limits."}}`}, 1, "add credit"},
 		{answer{code: 429, body: `[{"error":{"message":"slow down"}}]`}, 6, `("slow down"); wait for the rate limit`},
 		{answer{code: 502, body: "<html>\n" + key}, 6, "try again later"},
 		{answer{code: 500, body: `{"error":{"message":"tools param requires --jinja flag"}}`}, 1, "needs tool calls"},
@@ -205,6 +208,26 @@ func TestTheOtherProvidersStreamIsNamedAsSuch(t *testing.T) {
 		if _, err := newRig(t, m, ok(stream)).send(t); !errors.Is(err, errNotAModel) {
 			t.Errorf("%s: %v", m.Provider, err)
 		}
+	}
+}
+
+func TestAServerThatWillNotStreamIsAskedForTheWholeReply(t *testing.T) {
+	unverified := answer{code: 400, body: `{"error": {"message": "Not for you.", "param": "stream", "code": "unsupported_value"}}`}
+	for m, whole := range map[config.Model]string{
+		viaOpenAI:    `{"choices":[{"message":{"content":"hi"}}]}`,
+		viaResponses: `{"status":"completed","output":[{"type":"message","content":[{"type":"output_text","text":"hi"}]}]}`,
+	} {
+		r := newRig(t, m, unverified, ok(whole))
+		if reply, err := r.send(t); err != nil || summary(reply) != "hi" || !strings.Contains(r.sent()[1], `"stream":false`) || strings.Contains(r.sent()[1], "stream_options") {
+			t.Errorf("%s, %v after %q", summary(reply), err, r.sent())
+		}
+	}
+}
+
+func TestAnInventedToolNameGoesBackInAFormThatServersTake(t *testing.T) {
+	calls := []Call{{Name: "multi_tool_use.parallel"}, {Name: strings.Repeat("é", 100)}}
+	if completeCalls(calls, nil); calls[0].Name != "multi_tool_use_parallel" || calls[1].Name != strings.Repeat("_", 64) {
+		t.Errorf("calls = %+v", calls)
 	}
 }
 

@@ -18,6 +18,7 @@ type openAI struct {
 	// ignore max_completion_tokens, so neither name serves everywhere.
 	completionTokens atomic.Bool
 	noStreamOptions  atomic.Bool
+	noStream         atomic.Bool
 }
 
 func newOpenAI(m config.Model) *openAI {
@@ -58,17 +59,20 @@ func (*openAI) path(base string) string {
 	return strings.TrimSuffix(base, "/chat/completions") + "/chat/completions"
 }
 
-func (o *openAI) header() map[string]string {
+func (o *openAI) header() map[string]string { return bearer(o.model) }
+
+func bearer(m config.Model) map[string]string {
 	header := map[string]string{}
-	if o.model.APIKey != "" {
-		header["Authorization"] = "Bearer " + o.model.APIKey
+	if m.APIKey != "" {
+		header["Authorization"] = "Bearer " + m.APIKey
 	}
 	return header
 }
 
 func (o *openAI) adapt(_ Request, complaint string) bool {
 	return o.model.MaxTokens > 0 && strings.Contains(complaint, "max_completion_tokens") && !o.completionTokens.Swap(true) ||
-		strings.Contains(complaint, "stream_options") && !o.noStreamOptions.Swap(true)
+		strings.Contains(complaint, "stream_options") && !o.noStreamOptions.Swap(true) ||
+		cannotStream.MatchString(complaint) && !o.noStream.Swap(true)
 }
 
 func (o *openAI) body(r Request) any {
@@ -89,14 +93,14 @@ func (o *openAI) body(r Request) any {
 		StreamOptions       json.RawMessage `json:"stream_options,omitempty"`
 		Tools               []tool          `json:"tools,omitempty"`
 		Messages            []chatMessage   `json:"messages"`
-	}{Model: o.model.Name, Stream: true}
+	}{Model: o.model.Name, Stream: !o.noStream.Load()}
 
 	if o.completionTokens.Load() {
 		body.MaxCompletionTokens = o.model.MaxTokens
 	} else {
 		body.MaxTokens = o.model.MaxTokens
 	}
-	if !o.noStreamOptions.Load() {
+	if body.Stream && !o.noStreamOptions.Load() {
 		body.StreamOptions = json.RawMessage(`{"include_usage":true}`)
 	}
 	for _, t := range r.Tools {
@@ -111,14 +115,19 @@ func (o *openAI) body(r Request) any {
 	return body
 }
 
+// unflagged is r's text for a format that has no flag for a failure.
+func (r Result) unflagged() string {
+	text := cmp.Or(r.Text, "(no output)")
+	if r.Failed {
+		return "Error: " + text
+	}
+	return text
+}
+
 // chatMessages returns a message for each of m's results, then m's own.
 func chatMessages(m Message) (out []chatMessage) {
 	for _, r := range m.Results {
-		text := cmp.Or(r.Text, "(no output)")
-		if r.Failed { // the format has no flag for it
-			text = "Error: " + text
-		}
-		out = append(out, chatMessage{Role: "tool", ToolCallID: r.CallID, Content: text})
+		out = append(out, chatMessage{Role: "tool", ToolCallID: r.CallID, Content: r.unflagged()})
 	}
 	if m.Text == "" && len(m.Results) > 0 {
 		return out

@@ -15,7 +15,7 @@ import (
 const (
 	maxAttempts     = 6
 	maxDialAttempts = 3 // nothing listening is seldom cured by waiting
-	maxWait         = time.Minute
+	maxWait         = 2 * time.Minute
 )
 
 // StatusError is a response other than 2xx.
@@ -24,11 +24,15 @@ type StatusError struct {
 	Code int
 	Body []byte // untrusted, and may repeat the key; Error leaves it out
 
-	retryAfter string
+	header http.Header
 }
 
 func (e *StatusError) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("%s answered %d %s", e.URL, e.Code, http.StatusText(e.Code)))
+	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", e.URL, e.Code, http.StatusText(e.Code)))
+	if wait, asked := e.asksToWait(); asked && wait > maxWait {
+		text += fmt.Sprintf(", and asks for a wait of %s", wait)
+	}
+	return text
 }
 
 // Transient marks an error of [Request.Read] as worth another attempt.
@@ -104,16 +108,35 @@ func backoff(err error, attempt int, hopeless func(*StatusError) bool) (wait tim
 	if !ok || !e.busy() || hopeless != nil && hopeless(e) {
 		return 0, 1
 	}
-	if seconds, err := strconv.ParseFloat(e.retryAfter, 64); err == nil && seconds >= 0 {
-		wait = time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second))
-	} else if when, err := http.ParseTime(e.retryAfter); err == nil {
-		wait = min(max(time.Until(when).Round(time.Second), time.Second), maxWait)
+	if asked, ok := e.asksToWait(); ok && asked > maxWait {
+		return 0, 1
+	} else if ok {
+		wait = asked
 	}
 	return wait, maxAttempts
 }
 
+// asksToWait reads Retry-After, or the finer header that both vendors' own clients prefer.
+func (e *StatusError) asksToWait() (time.Duration, bool) {
+	const longest = 365 * 24 * time.Hour
+	for _, h := range []struct {
+		name string
+		unit time.Duration
+	}{{"Retry-After-Ms", time.Millisecond}, {"Retry-After", time.Second}} {
+		if n, err := strconv.ParseFloat(e.header.Get(h.name), 64); err == nil && n >= 0 {
+			return time.Duration(min(n*float64(h.unit), float64(longest))), true
+		}
+	}
+	when, err := http.ParseTime(e.header.Get("Retry-After"))
+	return min(max(time.Until(when).Round(time.Second), time.Second), longest), err == nil
+}
+
+// busy reports whether the same request may succeed later. Both vendors can say so themselves.
 func (e *StatusError) busy() bool {
-	return e.Code == http.StatusRequestTimeout || e.Code == http.StatusTooManyRequests ||
+	if should, err := strconv.ParseBool(e.header.Get("X-Should-Retry")); err == nil {
+		return should
+	}
+	return e.Code == http.StatusRequestTimeout || e.Code == http.StatusConflict || e.Code == http.StatusTooManyRequests ||
 		e.Code >= 500 && e.Code != http.StatusNotImplemented
 }
 

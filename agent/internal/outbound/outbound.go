@@ -168,7 +168,7 @@ func (d *Door) exchange(ctx context.Context, req *http.Request, where string, re
 	defer resp.Body.Close()
 	if resp.StatusCode/100 != 2 {
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status stands without it
-		return Usage{}, &StatusError{URL: where, Code: resp.StatusCode, Body: body, retryAfter: resp.Header.Get("Retry-After")}
+		return Usage{}, &StatusError{URL: where, Code: resp.StatusCode, Body: body, header: resp.Header}
 	}
 
 	body, received := resp.Body, 0

@@ -117,9 +117,9 @@ func TestNoRecordNoRequest(t *testing.T) {
 }
 
 func TestM2_BusyServersAreRetriedAndEachAttemptIsOnRecord(t *testing.T) {
-	r := newRig(t, answer(429, "Retry-After", "7"), answer(429, "Retry-After", "86400"), answer(529), hangUp, answer(200))
+	r := newRig(t, answer(429, "Retry-After", "7"), answer(429, "Retry-After", "120"), answer(529), hangUp, answer(200))
 	_ = r.post(t.Context(), t, "", "HTTP 429", "HTTP 429", "HTTP 529", "no answer", "ok")
-	if got := fmt.Sprint(r.waits); got != "[7s 1m0s 4s 8s]" {
+	if got := fmt.Sprint(r.waits); got != "[7s 2m0s 4s 8s]" {
 		t.Errorf("waits = %s", got)
 	}
 	if len(r.notices) != 4 || !strings.HasSuffix(r.notices[0], "429 Too Many Requests; trying again in 7s (attempt 2 of 6)") {
@@ -137,13 +137,22 @@ func TestM2_RetriesAreBounded(t *testing.T) {
 
 func TestRetryAfterInAllItsForms(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"0": 0, "1.5": 1500 * time.Millisecond, "1e300": maxWait, "-1": 2 * time.Second, "NaN": 2 * time.Second, "soon": 2 * time.Second,
-		"Wed, 21 Oct 2015 07:28:00 GMT": time.Second, "Fri, 31 Dec 9999 23:59:59 GMT": maxWait,
+		"0": 0, "1.5": 1500 * time.Millisecond, "1e300": 0, "-1": 2 * time.Second, "NaN": 2 * time.Second, "soon": 2 * time.Second,
+		"Wed, 21 Oct 2015 07:28:00 GMT": time.Second, "Fri, 31 Dec 9999 23:59:59 GMT": 0,
 	} {
-		if got, _ := backoff(&StatusError{Code: 429, retryAfter: value}, 2, nil); got != want {
+		if got, _ := backoff(&StatusError{Code: 429, header: http.Header{"Retry-After": {value}}}, 2, nil); got != want {
 			t.Errorf("Retry-After %s: wait %s, want %s", value, got, want)
 		}
 	}
+}
+
+func TestRetriesFollowTheVendorsOwnClients(t *testing.T) {
+	r := newRig(t, answer(429, "retry-after-ms", "250"), answer(409), answer(400, "x-should-retry", "true"), answer(500, "x-should-retry", "false"))
+	_ = r.post(t.Context(), t, "500", "HTTP 429", "HTTP 409", "HTTP 400", "HTTP 500")
+	if got := fmt.Sprint(r.waits); got != "[250ms 2s 4s]" {
+		t.Errorf("waits = %s", got)
+	}
+	_ = newRig(t, answer(429, "Retry-After", "86400")).post(t.Context(), t, "asks for a wait of 24h0m0s", "HTTP 429")
 }
 
 func TestCheckRunsBeforeEveryAttempt(t *testing.T) {
