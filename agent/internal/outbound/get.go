@@ -107,7 +107,7 @@ func (w Web) get(ctx context.Context, u *url.URL) (page Page, next *url.URL, err
 		return page, nil, Unfetched(fmt.Sprintf("the site answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
 	}
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxPage+1))
-	if err != nil {
+	if err != nil || ctx.Err() != nil { // a server may end the page in good order once it is hung up on
 		return page, nil, unreached(ctx, err)
 	} else if len(body) > maxPage {
 		return page, nil, Unfetched(fmt.Sprintf("the page is over the limit of %d MiB", maxPage>>20))
