@@ -95,13 +95,12 @@ func TestARunCanBeCancelledInThreeWaysAndKeepsItsEdits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ed, uri := openShop(t)
-			asked, release := make(chan bool), make(chan bool)
-			defer close(release)
-			script(t, edits("sum(items)", "fsum(items)"), replay.Turn{Before: func() { close(asked); <-release }})
+			held, asked := gate(t)
+			script(t, edits("sum(items)", "fsum(items)"), held)
 			params, _ := json.Marshal(object{"command": "cordon.ask", "arguments": []any{asking(uri, 9, 10, "go")}})
 			_, err := newStream(nil, ed.raw).Write(t.Context(), jsonrpc2.NewCall(jsonrpc2.NewNumberID(id), "workspace/executeCommand", params))
 			must(t, err)
-			<-asked
+			asked()
 			ed.fails("cordon.ask", asking(uri, 9, 10, "again"), "still at work")
 			cancel(ed, uri)
 			ed.hears("$/progress", `"end"`)

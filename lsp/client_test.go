@@ -133,6 +133,20 @@ type testEditor struct {
 }
 
 func startEditor(t *testing.T, root string, e encoding) *testEditor {
+	return startWith(t, root, e, nil)
+}
+
+// openExtension starts an editor that takes the cordon/* messages on shop.py, and any further files.
+func openExtension(t *testing.T, more ...string) (*testEditor, string) {
+	files := map[string]string{"shop.py": shop}
+	for pair := range slices.Chunk(more, 2) {
+		files[pair[0]] = pair[1]
+	}
+	ed := startWith(t, newProject(t, files), inUTF16, object{"extension": true})
+	return ed, ed.open("shop.py")
+}
+
+func startWith(t *testing.T, root string, e encoding, options object) *testEditor {
 	serverIn, toServer := io.Pipe()
 	fromServer, serverOut := io.Pipe()
 	served := make(chan error, 1)
@@ -145,7 +159,7 @@ func startEditor(t *testing.T, root string, e encoding) *testEditor {
 		must(t, <-served)
 		serverOut.Close()
 	})
-	contains(t, ed.result("initialize", object{"rootUri": uriOf(root), "capabilities": object{
+	contains(t, ed.result("initialize", object{"rootUri": uriOf(root), "initializationOptions": options, "capabilities": object{
 		"general": object{"positionEncodings": []encoding{"utf-32", e}},
 		"window":  object{"workDoneProgress": true, "showDocument": object{"support": true}},
 		"workspace": object{"inlayHint": object{"refreshSupport": true},
@@ -201,6 +215,10 @@ func (ed *testEditor) handle(ctx context.Context, r *jsonrpc2.Request) (any, err
 		}
 		if title := answer(p.Message); title != "" {
 			return object{"title": title}, nil
+		}
+	case "cordon/question":
+		if answer != nil {
+			return object{"answer": answer(params)}, nil
 		}
 	case "workspace/applyEdit":
 		for _, change := range p.Edit.DocumentChanges {
@@ -379,6 +397,40 @@ func (ed *testEditor) hears(method, want string) (found string) {
 	}
 	ed.t.Fatalf("no %s with %q among %q", method, want, all)
 	return ""
+}
+
+// all returns the parameters of every message of a method so far, one on a line.
+func (ed *testEditor) all(method string) (params string) {
+	ed.with(func() { params = strings.Join(ed.heard[method], "\n") })
+	return params
+}
+
+func (ed *testEditor) forget(method string) { ed.with(func() { delete(ed.heard, method) }) }
+
+func decoded[T any](t *testing.T, content string) (v T) {
+	t.Helper()
+	must(t, json.Unmarshal([]byte(content), &v))
+	return v
+}
+
+// gate returns a turn that the model holds back until the test ends, and a function that waits for its request.
+func gate(t *testing.T) (turn replay.Turn, asked func()) {
+	arrived := make(chan bool)
+	return replay.Turn{Text: "late", Before: func() { close(arrived); <-t.Context().Done() }}, func() {
+		t.Helper()
+		select {
+		case <-arrived:
+		case <-time.After(30 * time.Second):
+			t.Fatal("the model was not asked")
+		}
+	}
+}
+
+// later runs a call beside the test, and returns a function that waits for it.
+func later(call func() (string, error)) (wait func() (string, error)) {
+	wait = sync.OnceValues(call)
+	go wait() //nolint:errcheck // the caller gets it
+	return wait
 }
 
 // openDiff opens the diff that was shown last, and returns its URI and a function that finds a line in it.

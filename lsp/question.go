@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"cordon/agent"
@@ -76,19 +77,30 @@ func (s *server) askFilter(ctx context.Context, c *invocation, what string, find
 }
 
 // user is how the run that c starts reaches the person at the keyboard.
-func (s *server) user(c *invocation) agent.User {
+func (s *server) user(c *invocation, session *agent.Session, emit func(agent.Event)) agent.User {
+	// An answer is screened here, so that its event has it as it is sent. The session's own screening then gets the same choice.
+	var choice zones.Choice
 	return agent.User{
 		Answer: func(ctx context.Context, text string, choices []string) (string, bool) {
+			emit(agent.Event{Kind: eventQuestion, Text: text})
 			answer, _ := s.put(ctx, c, question{Kind: "ask", Text: text, Choices: choices, FreeText: true})
+			// A choice is the model's own text, and the filter would confirm a guess in it.
+			if choice = zones.Cancel; answer != "" && !slices.Contains(choices, answer) {
+				screened, _ := session.Screen(answer, func(findings []zones.Finding) zones.Choice {
+					choice, _ = s.askFilter(ctx, c, "answer", findings)
+					return choice
+				})
+				answer = screened.String()
+			}
+			if answer != "" {
+				emit(agent.Event{Kind: eventAnswer, Text: answer})
+			}
 			return answer, answer != ""
 		},
+		Filter: func(context.Context, []zones.Finding) zones.Choice { return choice },
 		Approve: func(ctx context.Context, text string) bool {
 			answer, _ := s.put(ctx, c, question{Kind: "approve", Text: text, Choices: []string{"Yes", "No"}})
 			return answer == "Yes"
-		},
-		Filter: func(ctx context.Context, findings []zones.Finding) zones.Choice {
-			choice, _ := s.askFilter(ctx, c, "answer", findings)
-			return choice
 		},
 	}
 }

@@ -9,10 +9,12 @@ import (
 	"cordon/zones"
 )
 
-// The kinds of event that end a run.
+// The kinds of event that the server adds to those of the agent.
 const (
-	eventDone  = "done"
-	eventError = "error"
+	eventQuestion = "question"
+	eventAnswer   = "answer"
+	eventDone     = "done"
+	eventError    = "error"
 )
 
 var errBusy = errors.New("the agent is still at work in this project; wait, or stop it")
@@ -95,7 +97,7 @@ func (s *server) run(c *invocation, session *agent.Session, task agent.Task, rec
 		emit(agent.Event{Kind: agent.EventNotice, Text: "The editor reports: " + task.Diagnostic.String()})
 	}
 	var outcome agent.Outcome
-	session.User = s.user(c)
+	session.User = s.user(c, session, emit)
 	err = s.recovering(func() (err error) {
 		outcome, err = session.Run(ctx, task, func(e agent.Event) {
 			emit(e)

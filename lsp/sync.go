@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"go.lsp.dev/uri"
@@ -26,8 +27,9 @@ type document struct {
 
 // pathOf returns the path of a file URI, or "" for any other.
 func pathOf(address string) string {
+	// Parse takes any text with no scheme for a file, and "" for the root of the disk.
 	parsed, err := uri.Parse(address)
-	if err != nil || !parsed.IsFile() || !filepath.IsAbs(parsed.FsPath()) {
+	if err != nil || !strings.HasPrefix(address, "file:/") || !filepath.IsAbs(parsed.FsPath()) {
 		return ""
 	}
 	return filepath.Clean(parsed.FsPath())
