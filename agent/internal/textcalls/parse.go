@@ -23,6 +23,7 @@ var (
 	element   = regexp.MustCompile(`^<(?:(function)=\s*"?(\w+)"?\s*|(invoke)\s+name="(\w+)"|(\w+))>`)
 	parameter = regexp.MustCompile(`^\s*<(?:(parameter)=\s*"?(\w+)"?\s*|(parameter)\s+name="(\w+)"|(\w+))>`)
 	wrapping  = regexp.MustCompile("(?s)</?(?:tool_call|function_calls|tools)>|\\[TOOL_CALLS\\]|```\\w*[\\s\\[\\],]*```")
+	opening   = regexp.MustCompile(`^(?:\{\s*"(?:name|tool)"\s*:\s*"(\w+)"|<(?:function=\s*"?|invoke\s+name=")?(\w+)"?\s*>\s*<\w)`)
 	attempt   = regexp.MustCompile(`(?m)<tool_call>|<function=|<invoke\s|^[\s\[]*\{\s*["']?(?:name|tool)["']?\s*:\s*["'](\w+)`)
 )
 
@@ -47,6 +48,13 @@ func Parse(text string, tools []model.Tool) (calls []model.Call, rest string, ma
 			read = readJSON
 		}
 		call, length := read(text[begin:])
+		// What follows the start of a broken call may be its content, which can quote other calls.
+		if m := opening.FindStringSubmatch(text[begin:]); length == 0 && m != nil && known(m[1]+m[2]) {
+			if len(calls) == 0 {
+				return nil, text, true
+			}
+			break
+		}
 		if length == 0 || !known(call.Name) {
 			at = begin + 1
 			continue
