@@ -12,9 +12,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"cordon/zones/internal/state"
 	"cordon/zones/internal/text"
@@ -109,10 +112,18 @@ func (s Store) Rules() ([]zone.Rule, error) { return Read(s, RulesFile, ParseRul
 
 // ParseRules reads the content of a rules file.
 func ParseRules(data []byte) ([]zone.Rule, error) {
-	return Parse(data, func(r zone.Rule) bool {
-		return r.Path != "" && (r.Level == zone.Closed || r.Level == zone.ReadOnly || r.Level == zone.Confirm)
+	rules, err := Parse(data, func(r zone.Rule) bool {
+		return r.Path != "" && (!r.Glob || doublestar.ValidatePattern(tidy(r.Path))) &&
+			(r.Level == zone.Closed || r.Level == zone.ReadOnly || r.Level == zone.Confirm)
 	})
+	for i := range rules {
+		rules[i].Path = tidy(rules[i].Path)
+	}
+	return rules, err
 }
+
+// tidy lets a rule that was typed as /dir, ./dir or dir/ bind as dir.
+func tidy(name string) string { return path.Clean("./" + name) }
 
 // PutRules returns the writes that make rules the path rules of s.
 func (s Store) PutRules(rules []zone.Rule) []state.Write {
@@ -147,6 +158,7 @@ func Parse[T comparable](data []byte, valid func(T) bool) (items []T, err error)
 	if err != nil || text.Blank(file.Lines...) {
 		return nil, fmt.Errorf("is damaged; %s", remedy)
 	}
+	seen := map[T]bool{}
 	for i, line := range file.Lines {
 		var head struct{ V int }
 		var item T
@@ -158,8 +170,8 @@ func Parse[T comparable](data []byte, valid func(T) bool) (items []T, err error)
 			return nil, fmt.Errorf("was written by a newer Cordon (format %d); upgrade Cordon", head.V)
 		case head.V < 1 || json.Unmarshal([]byte(line), &item) != nil || !valid(item):
 			return nil, fmt.Errorf("is damaged at line %d; %s", i+1, remedy)
-		case !slices.Contains(items, item):
-			items = append(items, item)
+		case !seen[item]:
+			items, seen[item] = append(items, item), true
 		}
 	}
 	return items, nil
