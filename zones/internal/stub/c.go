@@ -74,10 +74,16 @@ func cFunction(f *file, s *slot, m []string) string {
 	if defined || !isStatic && strings.HasPrefix(path.Ext(f.path), ".h") {
 		return m[0] + ";"
 	}
-	if f.defined[m[1]] = true; !isStatic && m[1] != "main" {
+	if f.defined[m[1]] = true; !isStatic && m[1] != "main" && !cStorageMacro(m[0]) {
 		return "__attribute__((weak)) " + m[0] + " { § }"
 	}
 	return m[0] + " { § }"
+}
+
+// cStorageMacro reports whether a signature starts with a word before its type that may stand for "static", which cannot be weak.
+func cStorageMacro(signature string) bool {
+	head := strings.Fields(strings.ReplaceAll(strings.SplitN(signature, "(", 2)[0], "*", " "))
+	return len(head) > 2 && !words("const volatile signed unsigned short long int char void float double struct union enum")[head[0]]
 }
 
 var cDeclarator = regexp.MustCompile(`(\w+)(\)\(.*|(\[.*\])?)$`)

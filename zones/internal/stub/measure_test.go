@@ -101,6 +101,8 @@ for (const name of fs.readdirSync(".")) {
 }`},
 	".rs":   {"sh", "-c", `for f in *; do RUSTC_BOOTSTRAP=1 rustc --edition 2021 -Zparse-crate-root-only $f 2>/dev/null || echo $f:; done`},
 	".java": {"sh", "-c", `javac -proc:none -Xmaxerrs 100000 -XDshould-stop.ifError=PARSE -XDshould-stop.ifNoError=PARSE *.java 2>&1 | grep ': error'; true`},
+	".rb":   {"ruby", "-W0", "-e", `Dir["*"].each { |f| begin RubyVM::InstructionSequence.compile_file(f); rescue SyntaxError; puts f + ":" end }`},
+	".php":  {"sh", "-c", `for f in *; do php -n -l $f >/dev/null 2>&1 || echo $f:; done`},
 	".c":    {"sh", "-c", `for f in *; do gcc -w -fsyntax-only $f 2>/dev/null || echo $f:; done`},
 }
 

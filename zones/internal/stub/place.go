@@ -194,7 +194,7 @@ func (f *file) stub(first *node, z *zone) {
 	block, start, end := first.Parent, first.Start, first.End
 	dropsRest := f.lang.compiled || f.lang.typed || len(all(block, "nonlocal_statement")) > 0
 	for _, n := range entries(block) {
-		if n.Start > first.Start && n.Start >= z.end && f.lang.hoisted != nil && f.lang.hoisted(n) {
+		if n.Start > first.Start && n.Start >= z.end && f.lang.hoisted != nil && f.lang.hoisted(n) && !f.isCut(n) {
 			f.replace(start, end, "")
 			start, end = n.End, n.End
 		} else if n.Start > first.Start && (dropsRest && !is(n, "function_declaration") || n.Start < z.end || !strings.Contains(f.source[end:n.Start], "\n")) {

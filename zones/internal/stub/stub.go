@@ -42,6 +42,10 @@ func Fill(path string, lines []string, zones []Zone) []string {
 	if f == nil {
 		return blanked(lines, zones)
 	}
+	if f.faults > 0 {
+		lines, zones = widened(path, lines, zones)
+		f = open(path, lines)
+	}
 	out := f.fill(zones)
 	next := open(path, out)
 	if next != nil && next.faults > f.faults { // a signature can say too little to be declared again

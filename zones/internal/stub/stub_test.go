@@ -162,6 +162,37 @@ func TestAdvice(t *testing.T) {
 	}
 }
 
+func TestZonesThatCutAcrossSyntaxStillParse(t *testing.T) {
+	need(t, "gcc")
+	need(t, "node")
+	need(t, "rustc")
+	for name, source := range map[string]string{
+		"endifs.c":  "#ifndef A\n#ifndef B\nint a;\nH|#endif\nH|#endif\n",
+		"static.c":  "#define local static\nI|local int fee(void) { return 1; }\n",
+		"macro.c":   "#define A(x) { \\\n  x++; \\\nH|  x--; \\\n  x++; \\\n}\nvoid f(int x) { A(x) }\n",
+		"else.c":    "void f(int n) {\n  n++;\nH|  while (n) {\nH|    if (n > 1)\nH|      n--;\n    else\n      switch (n) {\n#ifndef A\n      case 1:\n        n--;\n#endif\n      default: ;\n      }\n  }\n}\n",
+		"var.go":    "package a\n\nH|var (\nH|\thook = func(\n\t\tn int,\n\t) int {\n\t\treturn n\n\t}\n)\n",
+		"args.js":   "f(function () {\n  a()\nH|}, function (a, b) {\nH|  b()\nH|}, function (c) {\n  c()\n})\n",
+		"loads.ts":  "function f(\nH|  a: 1,\nH|): void\nH|function f(\n  a: 2,\n): void\nfunction f(a) {}\n",
+		"tags.tsx":  "function F() {\n  return (\n    <>\n      <button\nH|        a={1}\nH|      >\nH|      </button>\nH|    </>\nH|  )\n}\n",
+		"nested.rs": "fn f() -> u8 {\n    return g();\nH|    fn g() -> u8 { 1 }\n}\n",
+	} {
+		real, locks := marked(source)
+		out := mirrored(t, name, real, locks...)
+		if verdicts := parses(t, filepath.Ext(name), [][]string{real, out}); !verdicts[0] || !verdicts[1] {
+			t.Errorf("%s parses before and after: %v\n%s", name, verdicts, strings.Join(out, "\n"))
+		}
+	}
+}
+
+func TestAZoneWhoseSkeletonDoesNotParseTakesInItsStatement(t *testing.T) {
+	lines := strings.Split("function f() {\n  a()\n  g(function () {\n  }{\n    b()\n  })\n  c()\n}\n", "\n")
+	out := strings.Join(Fill("a.js", lines, []Zone{{Span: text.Span{Start: 3, End: 4}, Name: "a.js:4-4"}}), "\n")
+	if want := "function f() {\n  a()\n  throw new Error(\"" + Mark + "a.js:4-4\");\n\n\n\n  c()\n}\n"; out != want {
+		t.Errorf("got:\n%s", out)
+	}
+}
+
 // Every short range of every sample, at both levels, keeps the file parsing and its name a string.
 func TestEveryRangeParses(t *testing.T) {
 	eachArchive(t, func(t *testing.T, archive *txtar.Archive) {

@@ -94,10 +94,16 @@ func (n *node) startsLine(zone region) bool {
 
 // delimiter spells a keyword as it is, and a tag without its name or attributes.
 func (f *File) delimiter(n *node) string {
-	if len(n.children) == 0 {
+	switch {
+	case n.kind == "#endif":
+		return "\n#endif\n"
+	case strings.HasPrefix(n.kind, "#if"):
+		return "\n" + n.kind
+	case len(n.children) == 0:
 		return n.kind
-	}
-	if n.is(roleOpen) {
+	case len(n.children) == 2: // a fragment, whose other half can have no name
+		return n.children[0].kind + n.children[1].kind
+	case n.is(roleOpen):
 		return "<z>"
 	}
 	return "</z>"

@@ -51,7 +51,7 @@ var (
 	scriptEndings = []string{"catch {}", "while (z);", `from "z";`, "=> z", "=>", "/>", ">"}
 	bracePhrases  = []string{"int z;", "z();", "int z,", "int z", "void z()", "void z", "int z =", "switch (z)", "struct z", "class z", "enum z", "try", "try {} catch (z z)", "catch (z z)", "do", "if (z) {} else", "if (z) {}", "try {}", "for", "if", "case z: if (z)", "z(z)", "z;"}
 	braceEndings  = []string{"catch (z z) {}", "while (z);"}
-	cPhrases      = slices.Concat(bracePhrases, []string{"z\n", "#define z \\", "typedef struct", "z z[] =", "z\n void z()", "z\n if (z)", "z\n void z", "z\n z"})
+	cPhrases      = slices.Concat(bracePhrases, []string{"z\n", `z \`, "#define z \\", "typedef struct", "z z[] =", "z\n void z()", "z\n if (z)", "z\n void z", "z\n z"})
 )
 
 var languages = []*language{
@@ -59,7 +59,7 @@ var languages = []*language{
 		phrases: []string{"def z(): pass", "if z: pass", "try: pass", "except z: pass", "case z: pass", "elif z", "try", "except z", "finally", "case z", "match z", "def z", "class z", "if", "elif", "from z import", "@z", "z for z in z", "for z in z", "z if z", "z if z else", "z="},
 		endings: []string{": pass", "else z", "in z", "\n def z(): pass"}},
 	{name: "Go", extensions: []string{".go"}, grammar: golang.GetLanguage, queries: []string{"go"},
-		phrases: []string{"var z z", "z z", "z = z", "z z,", "func z()", "func z", "func()", "switch", "select", "type z struct", "type z interface", "var z = z", "var z = func()", "var", "const", "import", "type", "if", "if z {} else", "case z: if z", "case z: z", "z: z", "z: func()", "[]struct", "z = []struct", "for range z", "for range []z", "for range []struct"}},
+		phrases: []string{"var z z", "z z", "z = z", "z z,", "func z()", "func z", "func()", "switch", "select", "type z struct", "type z interface", "var z = z", "var z = func()", "var", "const", "import", "type", "if", "if z {} else", "case z: if z", "case z: z", "z: z", "z: func()", "[]struct", "z = []struct", "for range z", "for range []z", "for range []struct", "z = func", "var z = func", "func"}},
 	{name: "JavaScript", extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, grammar: javascript.GetLanguage, queries: []string{"script", "javascript", "jsx"},
 		phrases: scriptPhrases, endings: scriptEndings},
 	{name: "TypeScript", extensions: []string{".ts", ".mts", ".cts"}, grammar: typescript.GetLanguage, queries: []string{"script", "typescript"},

@@ -148,7 +148,7 @@ func (d *draft) options(i int) []string {
 	}
 	endings := slices.Concat(d.lang.endings, commonEndings)
 	options = append(append(options, endings...), "")
-	for _, ending := range endings {
+	for _, ending := range slices.Concat(commonEndings[:2], d.lang.endings, commonEndings[2:]) { // the likeliest before the trials run out
 		for _, phrase := range phrases {
 			options = append(options, ending+" "+phrase)
 		}

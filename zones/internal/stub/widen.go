@@ -1,0 +1,79 @@
+package stub
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"cordon/zones/internal/syntax"
+	"cordon/zones/internal/text"
+)
+
+// maxWidenings bounds the parses spent on one zone.
+const maxWidenings = 12
+
+// widened gives each zone whose skeleton does not parse the visible lines around
+// it too, as few as will. With no tree to go by there, it goes by indentation.
+func widened(path string, lines []string, zones []Zone) ([]string, []Zone) {
+	parsed, zones := syntax.Parse(path, lines), slices.Clone(zones)
+	for i, z := range zones {
+		if !parsed.Faulty(z.Span) {
+			continue
+		}
+		for _, span := range surroundings(lines, z.Span) {
+			if i > 0 && zones[i-1].Span.End > span.Start || i+1 < len(zones) && zones[i+1].Span.Start < span.End {
+				break
+			}
+			trial := blanked(lines, []Zone{{Span: span}})
+			trial[span.Start] = lines[span.Start][:depth(lines[span.Start])] + "z"
+			copy(span.Of(trial), syntax.Parse(path, trial).Skeleton(span))
+			if next := syntax.Parse(path, trial); !next.Faulty(span) && len(next.Faults()) < len(parsed.Faults()) {
+				lines, parsed, zones[i].Span = trial, next, span
+				break
+			}
+		}
+	}
+	return lines, zones
+}
+
+func depth(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// surroundings returns ever larger spans around span: at each depth, the statements that hold it, then their whole block.
+func surroundings(lines []string, span text.Span) (spans []text.Span) {
+	// A line that closes something goes with what it closes, and a directive is at no depth.
+	starts := func(i, level int) bool {
+		code := strings.TrimSpace(lines[i])
+		return code != "" && code[0] != '#' && depth(lines[i]) <= level && !strings.ContainsAny(code[:1], "{})]>") && !strings.HasPrefix(code, "else")
+	}
+	leaves := func(i, level int) bool {
+		code := strings.TrimSpace(lines[i])
+		return code != "" && code[0] != '#' && depth(lines[i]) < level
+	}
+	for level := math.MaxInt; level > 0 && len(spans) < maxWidenings; {
+		first := span.Start - 1
+		for first >= 0 && !starts(first, level-1) {
+			first--
+		}
+		if first < 0 {
+			break
+		}
+		level, span.Start = depth(lines[first]), first
+		for span.End < len(lines) && !starts(span.End, level) && !leaves(span.End, level) {
+			span.End++
+		}
+		spans = append(spans, span)
+		block := span
+		for i := span.Start - 1; level > 0 && i >= 0 && !leaves(i, level); i-- {
+			if starts(i, level) {
+				block.Start = i
+			}
+		}
+		for level > 0 && block.End < len(lines) && !leaves(block.End, level) {
+			block.End++
+		}
+		if block != span {
+			spans = append(spans, block)
+		}
+	}
+	return spans
+}
