@@ -41,7 +41,7 @@ export class InlineEdits {
   private async run(lines: Lines, start: (token: vscode.CancellationToken) => Promise<Outcome>): Promise<void> {
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(lines.uri));
     const { root } = await this.server.request("cordon/status", { uri: lines.uri });
-    const { review, reply, refused } = await vscode.window.withProgress(
+    const { run, reply, refused } = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title: "Cordon", cancellable: true },
       (progress, token) => {
         progress.report({ message: `working on ${lineSpan(spanOf(lines))}` });
@@ -52,16 +52,17 @@ export class InlineEdits {
         return start(token).finally(() => steps.dispose());
       },
     );
-    this.proposals.take(root, review);
-    const fresh = review?.hunks.filter(({ earlier }) => !earlier) ?? [];
+    await this.proposals.renew(root);
+    const review = this.proposals.of(root)?.review;
+    const fresh = review?.run === run ? review.hunks.filter(({ earlier }) => !earlier) : [];
     const refusals = refused?.length
       ? `${plural(refused.length, "edit")} refused: ${brief(refused[0] ?? "", 200)} `
       : "";
-    if (!review || fresh.length === 0) return tell(`${refusals}No change was proposed. The model says: ${reply}`);
+    if (fresh.length === 0) return tell(`${refusals}No change was proposed. The model says: ${reply}`);
     if (refusals) tell(refusals);
     const path = this.marks.of(lines.uri)?.path;
     if (path && fresh.every((hunk) => hunk.path === path && hunk.kind === "edit")) {
-      this.preview.show({ document, root, path, run: review.run });
+      this.preview.show({ document, root, path, run });
     } else {
       await invoke("review", root);
     }

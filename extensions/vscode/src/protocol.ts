@@ -94,7 +94,6 @@ export interface Outcome {
   run: string;
   reply: string;
   refused?: string[];
-  review?: Review;
 }
 
 export interface Entry {

@@ -57,9 +57,12 @@ export function offerSetup(context: vscode.ExtensionContext, server: Server): vo
     await storeKey(context.secrets, key);
     mention(key.trim() ? "Saved the key" : "Removed the key");
   });
-  command("walkthrough", () =>
-    vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
-  );
+  command("walkthrough", async () => {
+    const open = ["workbench.action.openWalkthrough", `${context.extension.id}#start`] as const;
+    // The first call in a window shows VS Code's own tour, as it has not read those of extensions yet.
+    await vscode.commands.executeCommand(...open);
+    await vscode.commands.executeCommand(...open);
+  });
   if (!context.globalState.get("welcomed")) {
     void context.globalState.update("welcomed", true);
     const wanted = vscode.workspace.getConfiguration("workbench").get("welcomePage.walkthroughs.openOnInstall", true);

@@ -37,7 +37,7 @@ function barFor({ modelProblem, proposal, canUndo, busy }: ChatState): HTMLEleme
     const tests = element("div", proposal.clean ? "tests clean" : "tests", proposal.tests);
     return [element("div", "summary", element("div", "", proposal.summary), tests), act("Review", "", "review")];
   }
-  if (modelProblem) return [element("div", "summary", modelProblem), act("Set up a model", "", "setUp")];
+  if (modelProblem) return [element("div", "summary", modelProblem), act("Set up", "", "setUp")];
   return canUndo ? [act("Undo a run…", "quiet", "undo")] : [];
 }
 

@@ -100,8 +100,8 @@ export class Chat {
       const root = bound ?? (await this.projects.currentRoot());
       this.conversation.root = root;
       const argument = { uri: root, ...lines, chat: this.conversation.id, instruction };
-      const { review } = await this.server.run("cordon.chat", argument, turn.stop.token);
-      this.proposals.take(root, review);
+      await this.server.run("cordon.chat", argument, turn.stop.token);
+      await this.proposals.renew(root);
     } catch (error) {
       if (!turn.ended && !isCancellation(error)) this.add({ kind: "error", text: messageOf(error) });
       if (!turn.opened) {
@@ -164,7 +164,7 @@ export class Chat {
       state: {
         busy: !!this.turn,
         model: [project, status?.model].filter(Boolean).join(" · "),
-        modelProblem: status?.modelProblem ?? "",
+        modelProblem: status?.modelProblem && !status.model ? "No model is set up." : (status?.modelProblem ?? ""),
         selection: selection ? labelOf(selection) : "",
         proposal: shown && {
           summary: `${plural(shown.hunks.length, "hunk")} in ${plural(shown.review.files.length, "file")}`,

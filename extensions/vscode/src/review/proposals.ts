@@ -19,8 +19,9 @@ export function isOrdinary(hunk: Hunk): boolean {
 
 export function headline(report: Report | undefined): { text: string; icon: string; clean: boolean } {
   if (!report) return { text: "Not tested", icon: "circle-large-outline", clean: false };
-  const text = report.lines[0] ?? "";
-  if (report.stale) return { text: `Out of date: ${text}`, icon: "history", clean: false };
+  // A stale report opens with a line that says so.
+  const text = report.lines[report.stale ? 1 : 0] ?? "";
+  if (report.stale) return { text: `Stale. ${text}`, icon: "history", clean: false };
   return { text, icon: report.clean ? "pass" : "warning", clean: report.clean };
 }
 
@@ -61,7 +62,7 @@ export class Proposals {
     return this.all.find((shown) => shown.root === root);
   }
 
-  take(root: string, review: Review | undefined): void {
+  private take(root: string, review: Review | undefined): void {
     if (JSON.stringify(review) === JSON.stringify(this.reviews.get(root))) return;
     if (review) this.reviews.set(root, review);
     else this.reviews.delete(root);

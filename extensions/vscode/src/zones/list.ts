@@ -98,7 +98,7 @@ export class ZoneList implements vscode.FileDecorationProvider {
     const over = this.rules.filter((rule) => `${key}/`.startsWith(`${rule.uri}/`));
     const level = file?.level ?? (over.find((rule) => rule.level === "closed") ?? over[0])?.level;
     if (level) return { badge: badges[level], tooltip: `Cordon: ${level}` };
-    return file?.zones.length ? { badge: "▪", tooltip: `Cordon: ${plural(file.zones.length, "zone")}` } : undefined;
+    return file?.zones.length ? { badge: "§", tooltip: `Cordon: ${plural(file.zones.length, "zone")}` } : undefined;
   }
 
   private async renew(): Promise<void> {
