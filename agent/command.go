@@ -12,8 +12,11 @@ import (
 	"cordon/zones"
 )
 
-// EventRan says how a command ended.
-const EventRan = "ran"
+// The kinds of Event for commands.
+const (
+	EventRan      = "ran"      // how a command ended
+	EventProgress = "progress" // how far a long mirroring has come
+)
 
 // Sandbox returns what a command needs: the draft that a model would get of
 // project, and the user's settings. It needs no model.
@@ -33,6 +36,7 @@ func sandboxSettings(c config.Sandbox) sandbox.Settings {
 // commands puts each command of a run on record before it starts, and before the user.
 func (s *Session) commands(run string, report func(Event)) tools.Commands {
 	notice := func(text string) { report(Event{Kind: EventNotice, Text: text}) }
+	tenths := 0
 	return tools.Commands{
 		Settings: sandboxSettings(s.settings.Sandbox),
 		Before: func(ctx context.Context, command string) (bool, error) {
@@ -50,6 +54,10 @@ func (s *Session) commands(run string, report func(Event)) tools.Commands {
 			const many = 1000
 			if done == 0 && total >= many {
 				notice(fmt.Sprintf("Mirroring %d files for the sandbox. Later commands take only what has changed.", total))
+			}
+			if now := 10 * done / total; total >= many && (done == 0 || now > tenths) {
+				tenths = now
+				report(Event{Kind: EventProgress, Text: fmt.Sprintf("mirroring: %d of %d files", done, total)})
 			}
 		},
 	}

@@ -10,41 +10,46 @@ import (
 	"cordon/agent"
 )
 
+// news is how a project stood when the editor last heard of it.
+type news struct{ signs, proposedBy string }
+
 // lookAtProjects tells the editor of the projects in which this or another process has changed something, and reports whether there are any.
-func (s *server) lookAtProjects(documents []*document, drawn *canvas) (changed bool) {
+func (s *server) lookAtProjects(heard map[*workspace]news) (changed bool) {
+	documents := s.openDocuments()
 	for _, w := range s.allWorkspaces() {
-		if signs := s.signsOf(w, documents); signs != drawn.signs[w] {
-			drawn.signs[w], changed = signs, true
+		if signs := s.signsOf(w, documents); signs != heard[w].signs {
 			s.sketch(w, documents)
 			s.takeStock(w)
 			if s.client.isExtension() {
 				s.notify("cordon/changed", object{"root": w.uri("")})
 			}
-			s.announceProposal(w, drawn)
+			a := s.activity(w)
+			if a.proposedBy != heard[w].proposedBy {
+				s.announceProposal(w, a)
+			}
+			heard[w], changed = news{signs, a.proposedBy}, true
 		}
 		s.publishStatus(w)
 	}
 	return changed
 }
 
-// sketch gives an extension the zones of new documents, without waiting for an inspection.
+// sketch gives an extension the zones of a new document, or of any while the first inspection goes on.
 func (s *server) sketch(w *workspace, documents []*document) {
 	for _, d := range documents {
 		var known bool
 		s.locked(func() { _, known = s.published[topic{"cordon/zones", d.path}] })
-		if d.workspace == w && d.real != "" && !known && len(s.glance(d).Zones) > 0 {
+		if d.workspace == w && d.real != "" && (!known || !s.activity(w).surveyed) && len(s.glance(d).Zones) > 0 {
 			s.publishZones(d)
 		}
 	}
 }
 
-// announceProposal speaks once of a proposal that was made elsewhere. An extension has the status for that.
-func (s *server) announceProposal(w *workspace, drawn *canvas) {
-	a := s.activity(w)
-	if a.proposedBy != drawn.proposals[w] && a.proposedBy != a.ownProposal && a.pending > 0 && !a.running && !s.client.isExtension() {
+// announceProposal speaks of a proposal that was made elsewhere. An extension has the status for that.
+func (s *server) announceProposal(w *workspace, a activity) {
+	if a.proposedBy != a.ownProposal && a.pending > 0 && !a.running && !s.client.isExtension() {
 		s.tell(messageInfo, fmt.Sprintf("%s has a proposal of %s; review it with a code action", filepath.Base(w.Root()), plural(a.pending, "hunk")))
 	}
-	drawn.proposals[w] = a.proposedBy
 }
 
 // signsOf returns a text that changes when a lock, the proposal, the configuration or an open file does. It reads no other file.

@@ -125,11 +125,13 @@ type testEditor struct {
 
 	mu sync.Mutex
 	// answer picks an option. If it is nil, the editor cannot ask.
-	answer   func(question string) string
-	refuses  bool
-	buffers  map[string]string // by URI
-	versions map[string]int
-	heard    map[string][]string // parameters by method
+	answer  func(question string) string
+	refuses bool
+	// onProgress runs while the server waits to show progress.
+	onProgress func()
+	buffers    map[string]string // by URI
+	versions   map[string]int
+	heard      map[string][]string // parameters by method
 }
 
 func startEditor(t *testing.T, root string, e encoding) *testEditor {
@@ -215,6 +217,11 @@ func (ed *testEditor) handle(ctx context.Context, r *jsonrpc2.Request) (any, err
 		}
 		if title := answer(p.Message); title != "" {
 			return object{"title": title}, nil
+		}
+	case "window/workDoneProgress/create":
+		var meanwhile func()
+		if ed.with(func() { meanwhile = ed.onProgress }); meanwhile != nil {
+			meanwhile()
 		}
 	case "cordon/question":
 		if answer != nil {

@@ -135,7 +135,8 @@ func (s *server) executeCommand(r *request, p commandParams) (result any, err er
 func (s *server) catchUp(c *invocation) {
 	s.locked(func() { c.revisions++ })
 	if d := s.source(c.URI); d != nil {
-		s.inspect(d)
+		s.inspectBriefly(d)
+		s.publishZones(d)
 	}
 	s.takeStock(c.workspace)
 	s.publishStatus(c.workspace)

@@ -22,10 +22,7 @@ type awaitedText struct {
 // see notes whether d has the text. Editors differ on a final line end, so that does not count.
 func (a *awaitedText) see(d *document) {
 	if a != nil && slices.Equal(a.lines, withoutFinalEnd(d.lines())) {
-		select {
-		case a.arrived <- struct{}{}:
-		default:
-		}
+		nudge(a.arrived)
 	}
 }
 

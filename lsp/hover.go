@@ -36,6 +36,32 @@ func (c *card) quote(label, content string) {
 	c.parts = append(c.parts, label+"\n"+content)
 }
 
+// marker returns the row that the model gets for a line, if that is known: from
+// in, or from the last inspection if typing has left every zone as it was.
+func (s *server) marker(in *inspection, line int) string {
+	if last := s.lastInspection(in.of); in.page == nil && last != nil && len(last.Zones) == len(in.Zones) {
+		shift := 0
+		for i, z := range in.Zones {
+			was := last.Zones[i]
+			if z.Level != was.Level || z.Note != was.Note || !slices.Equal(in.of.rowsOf(zoneSpan(z)), last.of.rowsOf(zoneSpan(was))) {
+				return ""
+			}
+			if zoneSpan(z).has(line) {
+				shift = was.Start - z.Start
+			}
+		}
+		in, line = last, line+shift
+	}
+	if in.page != nil {
+		for _, row := range in.page.Rows {
+			if (span{row.Start, row.End}).has(line) {
+				return row.Text
+			}
+		}
+	}
+	return ""
+}
+
 // hover never sends a request to a model.
 func (s *server) hover(r *request, p documentParams) (any, error) {
 	d := s.source(p.TextDocument.URI)
@@ -44,8 +70,10 @@ func (s *server) hover(r *request, p documentParams) (any, error) {
 	}
 	line := lineOf(p.Position)
 	in := s.known(r, d)
-	if in.conceals(line) && in.page == nil && in.Level != zones.Closed {
-		in = s.inspect(d)
+	concealed, marker := in.conceals(line) && in.Level != zones.Closed, s.marker(in, line)
+	if concealed && marker == "" {
+		in = s.inspectBriefly(d)
+		concealed, marker = in.conceals(line) && in.Level != zones.Closed, s.marker(in, line)
 	}
 	c := card{markdown: slices.Contains(s.client.Capabilities.TextDocument.Hover.ContentFormat, "markdown")}
 	if in.Level != zones.Free {
@@ -57,16 +85,14 @@ func (s *server) hover(r *request, p documentParams) (any, error) {
 		c.quote("A copy of locked code in:", z.CopyOf)
 		c.quote("Note for the model:", z.Note)
 		c.quote("Private note:", z.PrivateNote)
-		if z.Level == zones.Explain && in.Level != zones.Closed {
+		if z.Level == zones.Explain && in.Level != zones.Closed && !s.isReading(d.workspace) {
 			c.explanation(d, z)
 		}
 	}
-	if in.conceals(line) && in.page != nil {
-		for _, row := range in.page.Rows {
-			if (span{row.Start, row.End}).has(line) {
-				c.quote("The model gets:", row.Text)
-			}
-		}
+	if concealed && marker != "" {
+		c.quote("The model gets:", marker)
+	} else if concealed && in.err == nil {
+		c.parts = append(c.parts, "The project is still being read; hover again to see the model's marker.")
 	}
 	if len(c.parts) == 0 {
 		return nil, nil

@@ -1,14 +1,25 @@
 package lsp
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"cordon/zones"
 )
 
+const (
+	// How long a request waits for an inspection. The first one in a large project takes seconds, and is not worth waiting for.
+	usualWait, waitIfLarge = 5 * time.Second, 20 * time.Millisecond
+	// largeIndex is the size of git's index at about a thousand files.
+	largeIndex = 100 << 10
+)
+
 // An inspection is the slow, whole truth about one snapshot.
 type inspection struct {
-	of *document
+	of    *document
+	began time.Time
 	zones.Report
 	// own are the zones that FileZones gave at the time, by which a later call tells that it is out of date.
 	own []zones.Zone
@@ -20,10 +31,13 @@ type inspection struct {
 
 // inspect looks at the whole project for the sake of d, and keeps the result. It is too slow for the message loop.
 func (s *server) inspect(d *document) *inspection {
-	w := d.workspace
+	w, asked := d.workspace, time.Now()
 	w.inspecting.Lock()
 	defer w.inspecting.Unlock()
-	in := &inspection{of: d}
+	if last := s.lastInspection(d); s.document(d.uri) != d || last != nil && last.of == d && last.began.After(asked) {
+		return s.glance(d)
+	}
+	in := &inspection{of: d, began: time.Now()}
 	if in.own, in.err = w.FileZones(d.real); in.err == nil && marked(w.Project) {
 		in.Report, in.err = w.Inspect(d.real)
 		in.own, _ = w.FileZones(d.real) // zones that moved here have been adopted
@@ -35,7 +49,7 @@ func (s *server) inspect(d *document) *inspection {
 		in.page, in.err = w.page(d.real)
 	}
 	s.locked(func() {
-		if s.documents[d.path] == d {
+		if w.surveyed = true; s.documents[d.path] == d {
 			s.inspected[d.path] = in
 		}
 	})
@@ -43,12 +57,39 @@ func (s *server) inspect(d *document) *inspection {
 	return in
 }
 
+func (s *server) lastInspection(d *document) (last *inspection) {
+	s.locked(func() { last = s.inspected[d.path] })
+	return last
+}
+
+func (w *workspace) large() bool {
+	info, err := os.Stat(filepath.Join(w.Root(), ".git", "index"))
+	return err == nil && info.Size() > largeIndex
+}
+
+// isReading reports whether anything that needs the view would wait for seconds.
+func (s *server) isReading(w *workspace) bool { return !s.activity(w).surveyed && w.large() }
+
+// inspectBriefly is inspect if that is quick, and else glance.
+func (s *server) inspectBriefly(d *document) *inspection {
+	wait, found := usualWait, make(chan *inspection, 1)
+	if d.workspace.large() {
+		wait = waitIfLarge
+	}
+	s.background(func() { found <- s.inspect(d) })
+	select {
+	case in := <-found:
+		return in
+	case <-time.After(wait):
+		return s.glance(d)
+	}
+}
+
 // glance returns what can be said of d at once: its zones as they are, and the
 // rest from the last inspection, where the lines are still the same. Only if
 // that inspection is up to date does the result have a page.
 func (s *server) glance(d *document) *inspection {
-	var last *inspection
-	s.locked(func() { last = s.inspected[d.path] })
+	last := s.lastInspection(d)
 	own, _ := d.workspace.FileZones(d.real)
 	if last == nil {
 		return &inspection{of: d, Report: zones.Report{Zones: own}}
@@ -72,13 +113,11 @@ func (s *server) glance(d *document) *inspection {
 	return now
 }
 
-// known is glance, except that it waits for the first inspection of a document. It detaches r.
+// known is glance, except that it waits briefly for the first inspection of a document. It detaches r.
 func (s *server) known(r *request, d *document) *inspection {
-	var first bool
-	s.locked(func() { first = s.inspected[d.path] == nil })
-	in := s.glance(d)
+	first, in := s.lastInspection(d) == nil, s.glance(d)
 	if r.detach(); first {
-		return s.inspect(d)
+		return s.inspectBriefly(d)
 	}
 	return in
 }

@@ -18,6 +18,8 @@ func TestNeovimGoesFromCodeActionToAppliedEditWithNoPlugin(t *testing.T) {
 	must(t, err)
 	self, err := os.Executable()
 	must(t, err)
+	driver, err := filepath.Abs("testdata/neovim.lua")
+	must(t, err)
 	crlf := strings.NewReplacer("\n", "\r\n").Replace
 	want := "# 漢😀\n" + strings.NewReplacer("* rate\n", "* rate\n    audit_77('😀')\n", "0.2", "0.25").Replace(shop)
 	for name, c := range map[string]struct{ before, after string }{
@@ -29,7 +31,9 @@ func TestNeovimGoesFromCodeActionToAppliedEditWithNoPlugin(t *testing.T) {
 			sent := script(t, edits("0.2\n# cordon: raise the tax", "0.25"), done)
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 			defer cancel()
-			out, _ := exec.CommandContext(ctx, nvim, "--clean", "-l", "testdata/neovim.lua", self, file).CombinedOutput()
+			command := exec.CommandContext(ctx, nvim, "--clean", "-l", driver, self, file)
+			command.Dir = t.TempDir() // Neovim may put its log there
+			out, _ := command.CombinedOutput()
 			contains(t, string(out), "finished")
 			saved, err := os.ReadFile(file)
 			must(t, err)

@@ -105,6 +105,10 @@ func (t text) line(n int) string {
 	return strings.TrimSuffix(t.rows[n-1], "\r")
 }
 
+func (t text) rowsOf(s span) []string {
+	return t.rows[min(s.start-1, len(t.rows)):min(s.end, len(t.rows))]
+}
+
 // count is the number of lines as people count them, and at least 1.
 func (t text) count() int {
 	if n := len(t.rows); n > 1 && t.rows[n-1] == "" {

@@ -64,25 +64,29 @@ func (s *server) cancelProgress(_ *request, p struct{ Token any }) (any, error) 
 	return s.cancel("progress " + nameOf(p.Token))
 }
 
-// A progress tells the editor of work under way. With no token it only logs.
+// A progress tells the editor of work under way. Until it is shown, it only logs.
 type progress struct {
 	server  *server
+	ctx     context.Context
 	token   any
+	shown   bool
 	release func()
 }
 
-// beginProgress returns a context that ends if the user cancels. The progress of a caller that draws for itself only logs.
-func (s *server) beginProgress(c *invocation, message string) (context.Context, progress) {
-	token := c.token
-	if token == nil && c.shows() && s.client.Capabilities.Window.WorkDoneProgress {
-		if token = "cordon-" + rand.Text(); s.call(c.ctx, "window/workDoneProgress/create", object{"token": token}, nil) != nil {
-			token = nil
-		}
+// beginProgress returns a context that ends if the user cancels. A caller that draws for itself is shown no progress, unless it gave a token.
+func (s *server) beginProgress(c *invocation, message string) (context.Context, *progress) {
+	p := &progress{server: s, token: c.token}
+	if p.token == nil {
+		p.token = "cordon-" + rand.Text()
 	}
-	ctx, forget := s.cancellable(c.ctx, "progress "+nameOf(token))
+	ctx, forget := s.cancellable(c.ctx, "progress "+nameOf(p.token))
 	ctx, release := s.stoppable(ctx, c)
-	p := progress{s, token, func() { release(); forget() }}
-	p.send(object{"kind": "begin", "title": "Cordon", "message": brief(message), "cancellable": true})
+	p.ctx, p.release = ctx, func() { release(); forget() }
+	if c.token != nil {
+		p.begin(message)
+	} else if c.shows() {
+		p.show(message)
+	}
 	if c.shows() && !s.client.isExtension() {
 		// Neovim and Helix show no progress text unless they are set up to.
 		s.tell(messageInfo, message+"…")
@@ -90,18 +94,31 @@ func (s *server) beginProgress(c *invocation, message string) (context.Context, 
 	return ctx, p
 }
 
-func (p progress) report(message string) {
+// show puts p before the user, if the editor can.
+func (p *progress) show(message string) {
+	s := p.server
+	if !p.shown && s.client.Capabilities.Window.WorkDoneProgress && s.call(p.ctx, "window/workDoneProgress/create", object{"token": p.token}, nil) == nil {
+		p.begin(message)
+	}
+}
+
+func (p *progress) begin(message string) {
+	p.shown = true
+	p.send(object{"kind": "begin", "title": "Cordon", "message": brief(message), "cancellable": true})
+}
+
+func (p *progress) report(message string) {
 	p.server.log(messageLog, printable(message))
 	p.send(object{"kind": "report", "message": unlinked(shortened(message, 80)), "cancellable": true})
 }
 
-func (p progress) end() {
+func (p *progress) end() {
 	p.send(object{"kind": "end"})
 	p.release()
 }
 
-func (p progress) send(value object) {
-	if p.token != nil {
+func (p *progress) send(value object) {
+	if p.shown {
 		p.server.notify("$/progress", object{"token": p.token, "value": value})
 	}
 }

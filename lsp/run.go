@@ -100,7 +100,9 @@ func (s *server) run(c *invocation, session *agent.Session, task agent.Task, rec
 	session.User = s.user(c, session, emit)
 	err = s.recovering(func() (err error) {
 		outcome, err = session.Run(ctx, task, func(e agent.Event) {
-			emit(e)
+			if e.Kind != agent.EventProgress {
+				emit(e)
+			}
 			s.follow(c, progress, &told, e)
 		})
 		return err
@@ -121,10 +123,13 @@ func (s *server) run(c *invocation, session *agent.Session, task agent.Task, rec
 }
 
 // follow tells of an event with standard messages.
-func (s *server) follow(c *invocation, progress progress, told *account, e agent.Event) {
+func (s *server) follow(c *invocation, progress *progress, told *account, e agent.Event) {
 	switch e.Kind {
 	case agent.EventStep:
 		progress.report(e.Tool + " " + e.Text)
+	case agent.EventProgress:
+		progress.show(e.Text)
+		progress.report(e.Text)
 	case agent.EventRefused:
 		told.Refused = append(told.Refused, e.Text)
 		progress.report("refused: " + e.Text)

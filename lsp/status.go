@@ -44,8 +44,7 @@ func (s *server) status(r *request, p placeParams) (any, error) {
 		return nil, err
 	}
 	r.detach()
-	var stocked bool
-	if s.locked(func() { stocked = w.stocked }); p.Position == nil || !stocked {
+	if p.Position == nil || !s.activity(w).stocked {
 		s.takeStock(w) // with a position, this is asked at each move of the cursor
 	}
 	now := s.statusOf(w)

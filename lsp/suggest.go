@@ -43,6 +43,8 @@ func (s *server) whyNoSuggestions(w *workspace) error {
 	case !marked(w.Project) && (!isFolder || w.Root() == home):
 		// Such as the old version of a locked file, which a diff tool has put in /tmp.
 		return errors.New("this file is in no project")
+	case s.isReading(w):
+		return errors.New("the project is still being read")
 	}
 	return w.suggester.Ready()
 }

@@ -17,10 +17,43 @@ const (
 	patience = time.Minute
 )
 
-func (s *server) refreshSoon() {
+func (s *server) refreshSoon() { nudge(s.wake) }
+
+// nudge fills a channel of one place, if that is empty.
+func nudge(c chan<- struct{}) {
 	select {
-	case s.wake <- struct{}{}:
+	case c <- struct{}{}:
 	default:
+	}
+}
+
+// watch looks for changes until the server stops, and has paint follow them.
+func (s *server) watch() {
+	// Painting can take seconds, and news of the projects does not wait for it.
+	due := make(chan struct{}, 1)
+	defer close(due)
+	s.background(func() { s.paint(due) })
+	heard := map[*workspace]news{}
+	timer := time.NewTimer(pollTime)
+	defer timer.Stop()
+	var painted time.Time
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-s.wake:
+			painted = time.Time{}
+			timer.Reset(quietTime)
+		case <-timer.C:
+			_ = s.recovering(func() error {
+				if s.lookAtProjects(heard) || time.Since(painted) > patience {
+					painted = time.Now()
+					nudge(due)
+				}
+				return nil
+			})
+			timer.Reset(pollTime)
+		}
 	}
 }
 
@@ -28,34 +61,13 @@ func (s *server) refreshSoon() {
 type canvas struct {
 	diagnostics map[string]string // by URI
 	marks       string
-	// signs and proposals are those of each project when the editor last heard of it.
-	signs, proposals map[*workspace]string
 }
 
-// watch keeps the editor's picture of the open documents true, until the server stops.
-func (s *server) watch() {
-	drawn := &canvas{signs: map[*workspace]string{}, proposals: map[*workspace]string{}}
-	timer := time.NewTimer(pollTime)
-	defer timer.Stop()
-	var inspected time.Time
-	for {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-s.wake:
-			inspected = time.Time{}
-			timer.Reset(quietTime)
-		case <-timer.C:
-			_ = s.recovering(func() error {
-				documents := s.openDocuments()
-				if s.lookAtProjects(documents, drawn) || time.Since(inspected) > patience {
-					inspected = time.Now()
-					s.refresh(documents, drawn)
-				}
-				return nil
-			})
-			timer.Reset(pollTime)
-		}
+// paint keeps the editor's picture of the open documents true.
+func (s *server) paint(due <-chan struct{}) {
+	drawn := &canvas{}
+	for range due {
+		_ = s.recovering(func() error { s.refresh(s.openDocuments(), drawn); return nil })
 	}
 }
 

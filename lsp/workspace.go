@@ -27,8 +27,6 @@ type workspace struct {
 	stops map[*invocation]context.CancelFunc
 	// revisions counts the commands that may have changed something.
 	revisions int
-	// stocked is set once pending and lastRun are known.
-	stocked bool
 	activity
 
 	// inspecting, stocking and applying each keep to one such job at a time.
@@ -37,6 +35,8 @@ type workspace struct {
 
 // An activity is the part of a workspace that a request may copy and read at leisure.
 type activity struct {
+	// stocked is set once pending and lastRun are known, and surveyed once a file has been inspected.
+	stocked, surveyed bool
 	// running is set while the agent works, and chat if that is for a chat.
 	running bool
 	chat    string

@@ -44,7 +44,7 @@ func (w *workspace) zonesOf(r zones.Report) fileZones {
 	return f
 }
 
-// publishZones sends an extension what is known of d, if d is current and that is news.
+// publishZones sends an extension what is known of d, if d is current and that has changed.
 func (s *server) publishZones(d *document) {
 	s.publish("cordon/zones", d.path, func() any {
 		if s.document(d.uri) != d {
@@ -73,13 +73,13 @@ func (s *server) publish(method, subject string, now func() any) {
 	defer s.publishing.Unlock()
 	params := now()
 	encoded, _ := json.Marshal(params)
-	var news bool
+	var fresh bool
 	s.locked(func() {
-		if news = params != nil && s.published[topic{method, subject}] != string(encoded); news {
+		if fresh = params != nil && s.published[topic{method, subject}] != string(encoded); fresh {
 			s.published[topic{method, subject}] = string(encoded)
 		}
 	})
-	if news {
+	if fresh {
 		s.notify(method, json.RawMessage(encoded))
 	}
 }

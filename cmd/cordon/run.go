@@ -90,7 +90,7 @@ func (p *progress) show(e agent.Event) {
 	switch e.Kind {
 	case agent.EventStep:
 		p.err.line(dim, "> %s %s", oneLine(e.Tool, 40), oneLine(e.Text, 200))
-	case agent.EventFailed, agent.EventRan:
+	case agent.EventFailed, agent.EventRan, agent.EventProgress:
 		p.err.line(dim, "  %s", oneLine(e.Text, 200))
 	case agent.EventRefused:
 		p.err.line(red, "  %s", e.Text)
