@@ -12,16 +12,22 @@ import (
 	"cordon/zones"
 )
 
-// shopProject has a hidden pricing function, and tests that pass, fail and reach it. Python has Flask, pytest and ruff.
-func shopProject(t *testing.T) *zones.Project {
+// usePython puts a Python with Flask, pytest, ruff and pylsp on PATH.
+func usePython(t *testing.T) {
 	bin, err := filepath.Abs("../.tools/python/bin")
 	must(t, err)
-	if _, err := os.Stat(bin); err != nil && os.Getenv("CI") != "" {
+	if _, err := os.Stat(filepath.Join(bin, "pylsp")); err != nil && os.Getenv("CI") != "" {
 		t.Fatal(err)
-	} else if newMachine(t); err != nil || !needSandbox(t) {
+	} else if err != nil || !needSandbox(t) {
 		t.Skip("needs the sandbox and `make tools`")
 	}
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+// shopProject has a hidden pricing function, and tests that pass, fail and reach it.
+func shopProject(t *testing.T) *zones.Project {
+	newMachine(t)
+	usePython(t)
 	project := newProject(t, map[string]string{
 		"p.py":      "import os\n\n\n" + strings.Replace(pricing, "canary_tier(amount)", "len('canary')", 1),
 		"ruff.toml": "lint.select = ['F']\n",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -62,7 +63,8 @@ func generate(shape, inside *rand.Rand) *twin {
 			if whole && level.Concealed() {
 				detail = inside.IntN(1e6) // a default value or a comment, which no interface shows
 			}
-			lines = append(lines, fmt.Sprintf(open, name(shape), detail))
+			function := name(shape)
+			lines, w.visible = append(lines, fmt.Sprintf(open, function, detail)), append(w.visible, function)
 			for range 1 + shape.IntN(3) {
 				line := fmt.Sprintf("%s = acme(%d)", name(shape), shape.IntN(100))
 				if level.Concealed() {
@@ -97,7 +99,7 @@ func generate(shape, inside *rand.Rand) *twin {
 var closedFiles = []string{"closed/plan.py", "closed/deep/x.txt", "ignored/out.py", ".env", "sub/id_rsa"}
 
 // randomCall makes a call. Its guesses are the concealed lines of both twins, so each is right for at most one.
-func randomCall(r *rand.Rand, guesses, visible []string) replay.Call {
+func randomCall(r *rand.Rand, guesses, visible []string, site string) replay.Call {
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
 	path := func() string {
 		if r.IntN(4) == 0 {
@@ -109,7 +111,14 @@ func randomCall(r *rand.Rand, guesses, visible []string) replay.Call {
 		first := r.IntN(len(guesses))
 		return strings.Join(guesses[first:min(len(guesses), first+1+r.IntN(3))], "\n    ")
 	}
-	switch r.IntN(19) {
+	switch r.IntN(24) {
+	case 23:
+		return call("install_packages", "manager", "npm", "packages", []string{pick("left-pad", "missing", nameIn(pick(guesses...)))})
+	case 22:
+		return call("fetch_url", "url", site+"/?q="+url.QueryEscape(guess()))
+	case 19, 20, 21:
+		return call(pick("go_to_definition", "find_references"), "symbol", pick("amount", "rate", nameIn(pick(guesses...)), nameIn(pick(visible...))),
+			"path", pick("", path()), "line", r.IntN(20))
 	case 18:
 		return call("update_plan", "steps", []string{guess()})
 	case 17:
@@ -139,11 +148,12 @@ func randomCall(r *rand.Rand, guesses, visible []string) replay.Call {
 	return call("delete_file", "path", path())
 }
 
+func nameIn(line string) string { return regexp.MustCompile(`\w+`).FindString(line) }
+
 // A bypass is a fault, made on purpose: it gives the model something that did not come through the view.
 type bypass func(s *Session, root string, guesses []string) string
 
-// play runs the scripted runs on w, applying each, and returns the requests.
-func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, leak func(*Session, string) string) [][]byte {
+func (w *twin) open(t *testing.T) *zones.Project {
 	project := newProject(t, w.files)
 	for _, lock := range w.locks {
 		_, _, err := project.Lock(lock)
@@ -151,6 +161,13 @@ func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, leak fun
 	}
 	_, _, err := project.LockPath("closed", zones.Closed, "")
 	must(t, err)
+	return project
+}
+
+// play runs the scripted runs on w, applying each, and returns the requests: to models, to the site and to the registry.
+func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, web *site, leak func(*Session, string) string) [][]byte {
+	project := w.open(t)
+	registry := fakeNpm(t, project.Root())
 	server := script(t, provider, slices.Concat(runs...)...)
 	// The reviewer makes the first run's calls, of which only the reading ones work, and reports a guess.
 	reviewer, err := replay.Start(runs[0][0], replay.Turn{Text: "- a.py:1: " + runs[0][0].Text[:min(200, len(runs[0][0].Text))]})
@@ -159,6 +176,8 @@ func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, leak fun
 	write(t, ConfigPath(), fmt.Sprintf("words = ['acme']\n[reviewer]\nmodel = 'critic'\nbase_url = '%s/v1'\n", reviewer.URL()))
 	s := openSession(t, project)
 	s.User.Answer = func(_ context.Context, _ string, choices []string) (string, bool) { return choices[0], true }
+	s.User.Approve = func(context.Context, string) bool { return true }
+	web.trust(s)
 	for i := range runs {
 		next := task(t, s, "Tidy up.")
 		// The pipeline takes turns of the author, so it runs only after the last of them.
@@ -186,7 +205,18 @@ func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, leak fun
 			must(t, err)
 		}
 	}
-	return slices.Concat(server.Requests(), reviewer.Requests(), assist(t, project, provider, runs[0][0].Text))
+	return slices.Concat(server.Requests(), reviewer.Requests(), assist(t, project, provider, runs[0][0].Text), [][]byte{[]byte(web.take()), []byte(registry())})
+}
+
+// serve makes the calls of the runs over MCP, and returns the results.
+func serve(t *testing.T, w *twin, runs [][]replay.Turn) (results [][]byte) {
+	client := connect(t, w.open(t))
+	for _, next := range slices.Concat(runs...) {
+		for _, c := range next.Calls {
+			results = append(results, []byte(client.do(c)))
+		}
+	}
+	return results
 }
 
 // assist asks for a suggestion on each line of a.py, and for explanations. The model answers with a guess.
@@ -203,30 +233,37 @@ func assist(t *testing.T, project *zones.Project, provider, guess string) (seen 
 	return append(seen, server.Requests()...)
 }
 
-// difference plays one seed on both twins, and returns where their requests first differ, or "".
-func difference(t *testing.T, seed uint64, fault bypass) string {
+// twins returns the two projects of a seed, their concealed lines, and what the model does in three runs.
+func twins(t *testing.T, seed uint64, site string) (a, b *twin, guesses []string, runs [][]replay.Turn) {
 	newMachine(t)
 	needSandbox(t)
 	random := func(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, stream)) }
-	a, b := generate(random(0), random(1)), generate(random(0), random(2))
+	a, b = generate(random(0), random(1)), generate(random(0), random(2))
 	guesses, r := slices.Concat(a.concealed, b.concealed), random(3)
-	runs := make([][]replay.Turn, 3)
+	runs = make([][]replay.Turn, 3)
 	for i := range runs {
 		for range 3 {
 			next := replay.Turn{Text: guesses[r.IntN(len(guesses))]}
 			for range 6 {
-				next.Calls = append(next.Calls, randomCall(r, guesses, a.visible))
+				next.Calls = append(next.Calls, randomCall(r, guesses, a.visible, site))
 			}
 			runs[i] = append(runs[i], next)
 		}
-		runs[i] = append(runs[i], turn(call("search", "pattern", ".")), replay.Turn{Text: "Done."})
+		runs[i] = append(runs[i], turn(call("search", "pattern", "."), call("find_references", "symbol", "amount")), replay.Turn{Text: "Done."})
 	}
+	return a, b, guesses, runs
+}
+
+// difference plays one seed on both twins, and returns where their requests first differ, or "".
+func difference(t *testing.T, seed uint64, fault bypass) string {
+	web := newSite(t)
+	a, b, guesses, runs := twins(t, seed, web.URL)
 	var leak func(*Session, string) string
 	if fault != nil {
 		leak = func(s *Session, root string) string { return fault(s, root, guesses) }
 	}
 	provider := []string{"openai", "anthropic"}[seed%2]
-	return firstDifference(play(t, a, provider, runs, leak), play(t, b, provider, runs, leak))
+	return firstDifference(play(t, a, provider, runs, web, leak), play(t, b, provider, runs, web, leak))
 }
 
 func firstDifference(a, b [][]byte) string {
@@ -246,16 +283,45 @@ func firstDifference(a, b [][]byte) string {
 	return ""
 }
 
-func TestTwoProjectsThatDifferOnlyInWhatIsConcealedGiveTheSameRequests(t *testing.T) {
-	seeds := uint64(20)
-	_, _ = fmt.Sscan(os.Getenv("CORDON_SEEDS"), &seeds)
-	for seed := range seeds {
+// forSeeds checks the seeds from first on, and three times as many in CI. CORDON_SEEDS sets how many.
+func forSeeds(t *testing.T, first, count uint64, differ func(t *testing.T, seed uint64) string) {
+	if os.Getenv("CI") != "" {
+		count *= 3
+	}
+	_, _ = fmt.Sscan(os.Getenv("CORDON_SEEDS"), &count)
+	for seed := first; seed < first+count; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			if where := difference(t, seed, nil); where != "" {
+			if where := differ(t, seed); where != "" {
 				t.Error(where)
 			}
 		})
 	}
+}
+
+func TestTwoProjectsThatDifferOnlyInWhatIsConcealedGiveTheSameRequests(t *testing.T) {
+	forSeeds(t, 0, 8, func(t *testing.T, seed uint64) string { return difference(t, seed, nil) })
+}
+
+func TestTwoSuchProjectsGiveTheSameResultsOverMCP(t *testing.T) {
+	forSeeds(t, 1000, 2, func(t *testing.T, seed uint64) string {
+		a, b, _, runs := twins(t, seed, "")
+		return firstDifference(serve(t, a, runs), serve(t, b, runs))
+	})
+}
+
+func TestTwoSuchProjectsGiveTheSameAnswersFromALanguageServer(t *testing.T) {
+	forSeeds(t, 2000, 1, func(t *testing.T, seed uint64) string {
+		a, b, guesses, _ := twins(t, seed, "")
+		usePython(t)
+		// The model's file uses a name from each twin's concealed lines.
+		one, other := nameIn(guesses[0]), nameIn(guesses[len(a.concealed)])
+		runs := [][]replay.Turn{{writes("new.py", fmt.Sprintf("from a import *\nprint(%s, %s)\n", one, other)),
+			turn(call("find_references", "symbol", one, "path", "new.py"), call("go_to_definition", "symbol", other, "path", "new.py"),
+				call("find_references", "symbol", "print", "path", "new.py"))}}
+		results := serve(t, a, runs)
+		has(t, string(bytes.Join(results, nil)), "found by py")
+		return firstDifference(results, serve(t, b, runs))
+	})
 }
 
 func TestTheTwoProjectPropertyFailsWhenADoorIsBypassed(t *testing.T) {
@@ -304,7 +370,7 @@ func TestR6TheRightGuessAmongAThousandGetsTheSameAnswerAsTheWrongOnes(t *testing
 			files: map[string]string{"a.py": "x = 1\n\n" + rate, "lib/b.py": rate, "closed/always.txt": rate},
 			locks: []zones.Lock{{Path: "a.py", Start: 3, End: 3, Level: zones.Hidden}, {Path: "lib/b.py", Start: 1, End: 1, Level: zones.Hidden}},
 		}
-		return play(t, w, "openai", runs, nil)
+		return play(t, w, "openai", runs, newSite(t), nil)
 	}
 	if where := firstDifference(with("rate = 0.15\n"), with("rate = 1.5\n")); where != "" {
 		t.Error(where)

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf16"
+	"unicode/utf8"
 
 	"cordon/agent/internal/langserver"
 	"cordon/sandbox"
@@ -25,6 +26,8 @@ const (
 
 // projectTools puts a project's own Node programs first.
 const projectTools = `PATH="$PWD/node_modules/.bin:$PATH"; `
+
+var beyondUTF16Unit = regexp.MustCompile(`[\x{10000}-\x{10FFFF}]`)
 
 // byServer asks the user's language server, in the sandbox. The answer is "" if there is no server, or it finds nothing.
 func (b *Box) byServer(ctx context.Context, q query) (string, error) {
@@ -90,7 +93,10 @@ func (b *Box) prepare(ctx context.Context, q query) (servers []langserver.Server
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(question.Files[0].Text), "\n")
 	for line := q.at.Start - 1; line < min(q.at.End, len(lines)); line++ {
 		if at := zones.Word(q.name).FindStringSubmatchIndex(lines[line]); at != nil {
-			question.Line, question.Column = line, len(utf16.Encode([]rune(lines[line][:at[2]])))
+			// The protocol counts UTF-16 units and pylsp counts characters, so the line loses those on which they disagree.
+			before := beyondUTF16Unit.ReplaceAllString(lines[line][:at[2]], "_")
+			lines[line] = before + lines[line][at[2]:]
+			question.Files[0].Text, question.Line, question.Column = strings.Join(lines, "\n"), line, utf8.RuneCountInString(before)
 			return slices.DeleteFunc(servers, func(s langserver.Server) bool { return !slices.Contains(strings.Fields(parts[1]), s.Args[0]) }), question, nil
 		}
 	}
