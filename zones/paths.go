@@ -156,6 +156,7 @@ func (p *Project) reviseRules(remove, add []tree.Held) error {
 }
 
 // Renamed moves the zones and rules of a file or folder that the user has renamed in an editor.
+// If the old one is still there, as after "save as", it keeps them too, and the new one loses none of its own.
 func (p *Project) Renamed(oldPath, newPath string) error {
 	from, err := p.Name(oldPath)
 	if err != nil {
@@ -173,9 +174,12 @@ func (p *Project) Renamed(oldPath, newPath string) error {
 	if err != nil {
 		return err
 	}
+	left, leftErr := os.Lstat(p.root.Abs(from))
+	arrived, _ := os.Lstat(p.root.Abs(to))
+	stays := leftErr == nil && !os.SameFile(left, arrived)
 	var remove, add []tree.Held
 	for _, h := range rules {
-		if name := p.pathOf(h); !h.Rule.Glob && under(from, name) {
+		if name := p.pathOf(h); !stays && !h.Rule.Glob && under(from, name) {
 			remove = append(remove, h)
 			h.Base, h.Rule.Path = p.root, to+name[len(from):]
 			add = append(add, h)
@@ -196,8 +200,14 @@ func (p *Project) Renamed(oldPath, newPath string) error {
 			if !inside || !under(from, name) {
 				continue
 			}
-			if saved := tx.Load(abs); !saved.Exists && !saved.Empty() && saved.Fault == nil && len(saved.Lost) == 0 {
-				err = errors.Join(err, tx.Forget(abs), tx.Arrive(p.root.Abs(to+name[len(from):]), saved.File))
+			saved, target := tx.Load(abs), p.root.Abs(to+name[len(from):])
+			if saved.Empty() || saved.Fault != nil || len(saved.Lost) > 0 {
+				continue
+			}
+			if !saved.Exists {
+				err = errors.Join(err, tx.Forget(abs), tx.Arrive(target, saved.File))
+			} else if there := tx.Load(target); stays && there.Empty() && there.Fault == nil && len(there.Lost) == 0 {
+				err = errors.Join(err, tx.Arrive(target, saved.File))
 			}
 		}
 		return err
