@@ -6,8 +6,8 @@ NVIM_PROGRAM ?= nvim
 .PHONY: lint test format tags
 
 lint:
-	stylua --check .
-	selene --quiet .
+	stylua --check . ../../lsp/testdata
+	selene --quiet . ../../lsp/testdata
 	log=$$(mktemp -d) && trap 'rm -rf "$$log"' EXIT && \
 	VIMRUNTIME=$$($(NVIM_PROGRAM) --clean --headless -c 'lua io.write(vim.env.VIMRUNTIME)' -c quit) \
 	lua-language-server --check . --checklevel Information --logpath "$$log" --metapath "$$log/meta"

@@ -15,7 +15,9 @@ local function await(what, code, ...)
     return lua(code, unpack(args)) == true
   end, 20)
   if not arrived then
-    error("waited in vain for " .. what .. "\n" .. lua([[return vim.inspect(_G.offered) .. vim.fn.execute("messages")]]))
+    error(
+      "waited in vain for " .. what .. "\n" .. lua([[return vim.inspect(_G.offered) .. vim.fn.execute("messages")]])
+    )
   end
 end
 
