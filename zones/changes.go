@@ -10,7 +10,6 @@ import (
 	"cordon/zones/internal/diff"
 	"cordon/zones/internal/page"
 	"cordon/zones/internal/proposal"
-	"cordon/zones/internal/syntax"
 	"cordon/zones/internal/text"
 )
 
@@ -99,9 +98,7 @@ func (d *Draft) SyntaxError(name string) (line int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	faults := func(p *page.Page) []int {
-		return syntax.Parse(f.change.To, p.Filled(func(s page.Segment) []string { return s.Skeleton() })).Faults()
-	}
+	faults := func(p *page.Page) []int { return p.Series.Of(f.change.To).Faults(p.WithSkeletons()) }
 	now := faults(f.page)
 	if len(now) == 0 {
 		return 0, nil

@@ -26,6 +26,15 @@ type copyIndex struct {
 	*copies.Index
 	// origins names the file of each source.
 	origins []string
+	number  uint64
+}
+
+// serial tells x, which may be nil, from the project's other indexes without keeping it in memory.
+func (x *copyIndex) serial() uint64 {
+	if x == nil {
+		return 0
+	}
+	return x.number
 }
 
 type copyCache struct {
@@ -80,7 +89,10 @@ func (s *survey) copyIndex() (*copyIndex, error) {
 				for _, lines := range others {
 					whole(abs, lines)
 				}
-				key.WriteString(z.ID + anchor.Normal(z.Text...))
+				key.WriteString(z.ID)
+				for _, line := range z.Text {
+					key.WriteString(line)
+				}
 			}
 			if len(spans) > 0 {
 				add(abs, f.Lines, spans...)
@@ -98,7 +110,7 @@ func (s *survey) copyIndex() (*copyIndex, error) {
 		maphash.WriteComparable(&key, c.closed[name].Time)
 	}
 	if c.index == nil || c.key != key.Sum64() {
-		c.key, c.index = key.Sum64(), &copyIndex{copies.NewIndex(sources), origins}
+		c.key, c.index = key.Sum64(), &copyIndex{copies.NewIndex(sources), origins, c.index.serial() + 1}
 	}
 	return c.index, nil
 }
@@ -146,10 +158,17 @@ func (s *survey) readClosed() error {
 }
 
 // find returns a hidden zone for each copy in f. Its From names the file that was copied.
-func (x *copyIndex) find(f *ledger.File) (zones []zone.Zone) {
-	if len(x.origins) == 0 {
-		return nil
+func (x *copyIndex) find(f *ledger.File) []zone.Zone { return x.findIn(searched(f)) }
+
+func (x *copyIndex) findIn(lines []string) (zones []zone.Zone) {
+	for _, m := range x.Find(lines) {
+		zones = append(zones, zone.Zone{Record: zone.Record{Level: Hidden}, Span: m.Span, From: x.origins[m.Source]})
 	}
+	return zones
+}
+
+// searched returns the lines of f, with those that cannot be a copy left blank.
+func searched(f *ledger.File) []string {
 	lines := f.Compared()
 	blankConcealed(lines, f.Zones)
 	if len(f.Released) > 0 {
@@ -159,10 +178,7 @@ func (x *copyIndex) find(f *ledger.File) (zones []zone.Zone) {
 			}
 		}
 	}
-	for _, m := range x.Find(lines) {
-		zones = append(zones, zone.Zone{Record: zone.Record{Level: Hidden}, Span: m.Span, From: x.origins[m.Source]})
-	}
-	return zones
+	return lines
 }
 
 func blankConcealed(lines []string, zones []zone.Zone) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"cordon/zones/internal/page"
 	"cordon/zones/internal/secrets"
 	"cordon/zones/internal/tree"
 )
@@ -88,11 +89,11 @@ func (v *View) Withdrawn() (bool, error) {
 		if was.created && len(f.Authored) == 0 {
 			continue // not applied: this is some other file
 		}
-		now, err := s.page(f)
+		now, err := s.zones(f)
 		if err != nil {
 			return false, err
 		}
-		withdrawn = len(now.Concealed()) > was.markers ||
+		withdrawn = page.Markers(now, len(f.Lines)) > was.markers ||
 			slices.ContainsFunc(concealedIDs(f), func(id string) bool { return !slices.Contains(was.zones, id) })
 	}
 	if withdrawn {

@@ -8,7 +8,6 @@ import (
 
 	"cordon/zones/internal/git"
 	"cordon/zones/internal/secrets"
-	"cordon/zones/internal/syntax"
 	"cordon/zones/internal/text"
 	"cordon/zones/internal/zone"
 )
@@ -195,7 +194,19 @@ func (p *Project) Definitions(path string) (definitions []Definition, err error)
 	if err != nil {
 		return nil, err
 	}
-	for _, d := range syntax.Parse(name, p.snapshot(p.root.Abs(name)).Lines).Definitions() {
+	for _, d := range p.realTrees.Series(name).Parse(p.snapshot(p.root.Abs(name)).Lines).Definitions() {
+		definitions = append(definitions, Definition{d.Name, d.Span.Start + 1, d.Span.End, d.Function})
+	}
+	return definitions, nil
+}
+
+// DefinitionsAt returns those that have the given line, outer before inner. It is quick enough for every keystroke.
+func (p *Project) DefinitionsAt(path string, line int) (definitions []Definition, err error) {
+	name, err := p.Name(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range p.realTrees.Series(name).DefinitionsAt(p.snapshot(p.root.Abs(name)).Lines, line-1) {
 		definitions = append(definitions, Definition{d.Name, d.Span.Start + 1, d.Span.End, d.Function})
 	}
 	return definitions, nil

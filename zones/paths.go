@@ -25,7 +25,7 @@ type Rule struct {
 
 // Rules returns the project's path rules. A path that the user opened on this machine has the level Free.
 func (p *Project) Rules() ([]Rule, error) {
-	t, err := tree.New(p.Root(), p.state)
+	t, err := tree.New(p.Root(), p.state, &p.listings)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +72,9 @@ func (p *Project) LockPath(pattern string, level Level, note string) (Rule, int,
 		return Rule{}, 0, err
 	}
 	abs := p.root.Abs(h.Rule.Path)
+	if abs == filepath.Dir(abs) {
+		return Rule{}, 0, fmt.Errorf("%s is no project, and a lock on it would bind every project on the disk; give a path inside one", abs)
+	}
 	if _, err := os.Lstat(abs); err != nil && !h.Rule.Glob && p.buffer(abs) == nil {
 		return Rule{}, 0, fmt.Errorf("there is no file or folder %s", h.Rule.Path)
 	}

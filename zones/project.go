@@ -16,10 +16,12 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"cordon/zones/internal/ledger"
 	"cordon/zones/internal/state"
 	"cordon/zones/internal/store"
+	"cordon/zones/internal/syntax"
 	"cordon/zones/internal/tree"
 	"cordon/zones/internal/zone"
 )
@@ -48,9 +50,15 @@ type Project struct {
 	buffers  sync.Map // absolute path to *buffer
 	expected sync.Map // absolute path to the *ledger.File that an editor was asked to make
 	// suggested is like expected, for the last inline suggestion.
-	suggested sync.Map
-	copies    copyCache
-	secrets   secretCache
+	suggested    sync.Map
+	copies       copyCache
+	secrets      secretCache
+	listings     tree.Cache
+	searched     strayCache
+	lastProposal atomic.Pointer[encodedProposal]
+	memos        sync.Map // absolute path to the *memo of a tracked file
+	// realTrees has trees of real text, and viewTrees of pages. The guard's verdicts never draw on the first.
+	realTrees, viewTrees syntax.Cache
 }
 
 // Open returns the project that dir is in. Its root is the nearest folder

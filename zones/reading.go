@@ -1,11 +1,13 @@
 package zones
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -34,7 +36,10 @@ func (v *View) begin() (*reading, error) {
 	return r, errors.Join(err, v.served.begin(s))
 }
 
-func (r *reading) list(dir, glob string) (shown []string, err error) {
+func (r *reading) list(dir, glob string) ([]string, error) { return r.listSome(dir, glob, nil) }
+
+// listSome is list, but may leave out saved files that are not wanted. A nil test wants all.
+func (r *reading) listSome(dir, glob string, wanted func(name string) bool) (shown []string, err error) {
 	if dir, err = r.clean(dir); err != nil {
 		return nil, err
 	}
@@ -45,17 +50,30 @@ func (r *reading) list(dir, glob string) (shown []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range names {
-		if masked := r.mask(name); under(dir, masked) {
-			target, ok, err := r.visible(name)
-			if err != nil {
-				return nil, err
-			}
-			if ok && r.proposal.Origin(target) == nil {
-				shown = append(shown, masked)
-			}
+	matches := func(name string) bool {
+		if !strings.Contains(glob, "/") {
+			name = path.Base(name)
 		}
+		return glob == "" || doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob, strings.TrimPrefix(name, dir+"/"))
 	}
+	// Until one file is visible, it is not known that the folder is.
+	var exists atomic.Bool
+	shown, errs := make([]string, len(names)), make([]error, len(names))
+	inParallel(len(names), func(i int) {
+		masked := r.mask(names[i])
+		if !under(dir, masked) || exists.Load() && (!matches(masked) || wanted != nil && !wanted(names[i])) {
+			return
+		}
+		target, ok, err := r.visible(names[i])
+		if errs[i] = err; ok && r.proposal.Origin(target) == nil {
+			shown[i] = masked
+			exists.Store(true)
+		}
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	shown = slices.DeleteFunc(shown, func(name string) bool { return name == "" })
 	for _, change := range r.proposal.Files {
 		if change.To == "" || !under(dir, change.Name) {
 			continue
@@ -68,12 +86,7 @@ func (r *reading) list(dir, glob string) (shown []string, err error) {
 		return nil, errNoFile
 	}
 	slices.Sort(shown)
-	return slices.DeleteFunc(slices.Compact(shown), func(name string) bool {
-		if !strings.Contains(glob, "/") {
-			name = path.Base(name)
-		}
-		return glob != "" && !doublestar.MatchUnvalidated(glob, name) && !doublestar.MatchUnvalidated(glob, strings.TrimPrefix(name, dir+"/"))
-	}), nil
+	return slices.DeleteFunc(slices.Compact(shown), func(name string) bool { return !matches(name) }), nil
 }
 
 // clean returns name as a slash path from the root.
@@ -189,6 +202,7 @@ func (r *reading) render(f *viewed) (err error) {
 func (f *viewed) export() *Page {
 	p := f.page
 	out := &Page{Path: f.change.Name, Level: f.level, Note: f.note, Legacy: p.Legacy, Text: strings.Join(p.Rows, "\n")}
+	out.Rows = slices.Grow(out.Rows, text.Count(p.Rows))
 	for i, row := range p.Rows[:text.Count(p.Rows)] {
 		out.Rows = append(out.Rows, Row{Start: p.Lines[i] + 1, End: p.Lines[i+1], Level: f.level, Text: row})
 	}

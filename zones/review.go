@@ -2,7 +2,6 @@ package zones
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
@@ -109,34 +108,6 @@ func (r *Review) AcceptOrdinary() {
 const proposalName = "proposal.json"
 
 var errProposalChanged = errors.New("the proposal has changed since it was shown; review it again")
-
-func (p *Project) loadProposal() (*proposal.Proposal, error) {
-	pending := &proposal.Proposal{}
-	return pending, p.state.Load(p.stateName(proposalName), pending)
-}
-
-func (p *Project) saveProposal(pending *proposal.Proposal) error {
-	return p.state.Locked(func() error {
-		w, err := p.putProposal(pending)
-		if err != nil {
-			return err
-		}
-		return p.state.Commit(w)
-	})
-}
-
-// putProposal returns the write that saves pending, unless another has been saved since it was loaded.
-func (p *Project) putProposal(pending *proposal.Proposal) (state.Write, error) {
-	if saved, err := p.loadProposal(); err != nil || saved.Serial != pending.Serial {
-		return state.Write{}, cmp.Or(err, errProposalChanged)
-	}
-	next := *pending
-	if next.Prune(); len(next.Files) == 0 {
-		return p.state.Drop(p.stateName(proposalName)), nil
-	}
-	next.Serial = rand.Text()
-	return p.state.Put(p.stateName(proposalName), next), nil
-}
 
 // Discard drops the whole proposal, and reports whether there was one.
 func (p *Project) Discard() (found bool, err error) {

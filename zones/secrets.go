@@ -1,16 +1,14 @@
 package zones
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"cordon/zones/internal/diff"
 	"cordon/zones/internal/ledger"
 	"cordon/zones/internal/secrets"
 	"cordon/zones/internal/text"
@@ -28,8 +26,8 @@ type secretCache struct {
 	mu sync.Mutex
 	// files has what was found in each saved file, by name.
 	files map[string]scanned
-	// texts has what was found in texts that have zones or are unsaved, by digest.
-	texts sync.Map
+	// last is the latest masker, for which pages have been remembered.
+	last *masker
 }
 
 type scanned struct {
@@ -42,10 +40,9 @@ type scanned struct {
 // that an assignment gives away is as secret in the test that compares it.
 type masker struct {
 	*secrets.Masker
-	cache   *secretCache
 	allowed []string
 	// known are the secrets of the whole project, sorted.
-	known []string
+	known, words []string
 }
 
 func (s *survey) newMasker(words []string) (*masker, error) {
@@ -53,7 +50,7 @@ func (s *survey) newMasker(words []string) (*masker, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &masker{cache: &s.secrets}
+	m := &masker{words: words}
 	if err := s.state.Load(s.stateName(notSecrets), &m.allowed); err != nil {
 		return nil, err
 	}
@@ -62,17 +59,27 @@ func (s *survey) newMasker(words []string) (*masker, error) {
 		return nil, err
 	}
 	for abs, file := range s.tracked {
-		if name, inside := s.root.Rel(abs); inside && file.exists() {
-			known = append(known, m.find(name, file.Compared())...)
+		if name, inside := s.root.Rel(abs); inside && file.exists() && !file.asSaved() {
+			known = append(known, s.secretsIn(&s.memo(abs).secrets, name, file, nil, file.Compared)...)
 		}
 	}
 	slices.Sort(known)
 	m.known = m.secret(slices.Compact(known))
-	m.Masker = secrets.NewMasker(key, words, m.known)
-	return m, nil
+	c := &s.secrets
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.last == nil || !slices.Equal(c.last.known, m.known) || !slices.Equal(c.last.words, words) || !slices.Equal(c.last.allowed, m.allowed) {
+		m.Masker, c.last = secrets.NewMasker(key, words, m.known), m
+	}
+	return c.last, nil
 }
 
-// scanSaved returns the secrets in the files that are not tracked, reading only those that have changed.
+// asSaved reports whether scanSaved finds the secrets of a tracked file.
+func (s snapshot) asSaved() bool {
+	return !s.open && len(s.Authored) == 0 && len(s.saved.Data) <= maxSecretSource
+}
+
+// scanSaved returns the secrets in the files that are as they were saved, reading only those that have changed.
 func (s *survey) scanSaved() (known []string, err error) {
 	names, err := s.names(".")
 	if err != nil {
@@ -84,6 +91,12 @@ func (s *survey) scanSaved() (known []string, err error) {
 			names = append(names, entry.Name())
 		}
 	}
+	for abs := range s.tracked {
+		if name, inside := s.root.Rel(abs); inside {
+			names = append(names, name) // git may ignore it
+		}
+	}
+	s.infos()
 	c, stateName := &s.secrets, s.stateName("secrets.json")
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,14 +105,16 @@ func (s *survey) scanSaved() (known []string, err error) {
 	}
 	results := make([]scanned, len(names))
 	inParallel(len(names), func(i int) {
-		abs := s.root.Abs(names[i])
-		info, err := os.Lstat(abs)
-		if _, tracked := s.tracked[abs]; tracked || err != nil || info.Size() > maxSecretSource || tree.Reserved(names[i]) {
+		abs, info := s.root.Abs(names[i]), s.lstat(names[i])
+		if file, tracked := s.tracked[abs]; tracked && !file.asSaved() || info == nil || info.Size() > maxSecretSource {
 			return
 		}
 		now := scanned{Size: info.Size(), Time: info.ModTime().UnixNano()}
 		if was := c.files[names[i]]; was.Size == now.Size && was.Time == now.Time {
 			results[i] = was
+			return
+		}
+		if tree.Reserved(names[i]) {
 			return
 		}
 		if ledger.Recent(info, time.Now()) {
@@ -121,33 +136,32 @@ func (s *survey) scanSaved() (known []string, err error) {
 	return known, s.state.Locked(func() error { return s.state.Commit(s.state.Put(stateName, files)) })
 }
 
-// found returns the secrets in the visible lines of f.
-func (m *masker) found(f *source, zones []zone.Zone) (values []string) {
-	m.cache.mu.Lock()
-	was, cached := m.cache.files[f.name]
-	m.cache.mu.Unlock()
+// found returns the secrets in the visible lines of f. The index has found its zones.
+func (s *survey) found(f *source, zones []zone.Zone, index *copyIndex) (values []string) {
+	s.secrets.mu.Lock()
+	was, cached := s.secrets.files[f.name]
+	s.secrets.mu.Unlock()
 	if cached && len(zones) == 0 && !f.open && f.Empty() && was.Time == f.saved.Time.UnixNano() {
-		return m.secret(was.Values)
+		return was.Values
 	}
-	lines := f.Compared()
-	blankConcealed(lines, zones)
-	values = slices.Clone(m.find(f.name, lines))
+	values = slices.Clone(s.secretsIn(&s.memo(f.abs).visibleSecrets, f.name, f.snapshot, index, func() []string {
+		lines := f.Compared()
+		blankConcealed(lines, zones)
+		return lines
+	}))
 	for _, mask := range f.Masks {
 		if !mask.Word {
 			values = append(values, mask.Value)
 		}
 	}
-	return m.secret(values)
+	return values
 }
 
-func (m *masker) find(name string, lines []string) []string {
-	key := sha256.Sum256([]byte(name + "\n" + strings.Join(lines, "\n")))
-	if values, ok := m.cache.texts.Load(key); ok {
-		return values.([]string)
+func (s *survey) secretsIn(memo *derived[[]string], name string, file snapshot, index *copyIndex, lines func() []string) []string {
+	inert := func(before, after []string, h diff.Hunk) bool {
+		return secrets.Inert(name, escaped(after), h.New.Start, h.New.End, escaped(h.Old.Of(before)))
 	}
-	values := secrets.Find(name, escaped(lines))
-	m.cache.texts.Store(key, values)
-	return values
+	return memo.get(file, index, lines, inert, func(lines []string) []string { return secrets.Find(name, escaped(lines)) })
 }
 
 // secret returns values without those that the user has allowed.
@@ -186,18 +200,4 @@ func (p *Project) AllowSecret(path string, line int) error {
 		}
 		return p.state.Commit(p.state.Put(p.stateName(notSecrets), append(allowed, values...)))
 	})
-}
-
-// inParallel calls do for each number below n, on all processors.
-func inParallel(n int, do func(i int)) {
-	var wait sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for first := range workers {
-		wait.Go(func() {
-			for i := first; i < n; i += workers {
-				do(i)
-			}
-		})
-	}
-	wait.Wait()
 }

@@ -34,7 +34,7 @@ func (v *View) Spot(path string, line, column int) (*Spot, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.proposal = &proposal.Proposal{} // a suggestion goes into the buffer as it is
+	r.typing, r.proposal = true, &proposal.Proposal{} // a suggestion goes into the buffer as it is
 	f, err := r.pointedAt(path)
 	if err != nil {
 		return nil, err

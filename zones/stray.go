@@ -1,7 +1,10 @@
 package zones
 
 import (
+	"io/fs"
 	"slices"
+	"sync"
+	"time"
 
 	"cordon/zones/internal/anchor"
 	"cordon/zones/internal/ledger"
@@ -40,6 +43,42 @@ func (s *survey) findStrays() {
 			}
 		}
 	}
+}
+
+// A strayCache has the files that were searched for some strays, as they were then.
+type strayCache struct {
+	mu     sync.Mutex
+	strays string
+	files  map[string]fs.FileInfo
+}
+
+// adoptAll offers the strays to every file that has not had the chance. It reports whether the survey may be out of date.
+func (s *survey) adoptAll() (changed bool) {
+	if len(s.strays) == 0 {
+		return false
+	}
+	c, strays := &s.searched, ""
+	for _, st := range s.strays {
+		strays += st.from + st.zone.ID + st.zone.Digest
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.strays != strays {
+		c.strays, c.files = strays, map[string]fs.FileInfo{}
+	}
+	names, _ := s.names(".") // it fails only if the survey did
+	names = slices.DeleteFunc(names, func(name string) bool { return ledger.Unchanged(c.files[name], s.lstat(name)) })
+	offered, now := make([]bool, len(names)), time.Now()
+	inParallel(len(names), func(i int) {
+		f, err := s.source(names[i])
+		offered[i] = err == nil && !f.closed() && !ledger.Recent(s.lstat(names[i]), now)
+	})
+	for i, name := range names {
+		if offered[i] {
+			c.files[name] = s.lstat(name)
+		}
+	}
+	return len(names) > 0
 }
 
 // adopt gives file the strays that stand in its saved text, and reports whether there were any.

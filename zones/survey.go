@@ -1,16 +1,14 @@
 package zones
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 
-	"cordon/zones/internal/page"
-	"cordon/zones/internal/secrets"
 	"cordon/zones/internal/tree"
-	"cordon/zones/internal/zone"
 )
 
 // A survey is one look at the whole project, taken for one operation. Its costly parts are made on first use.
@@ -22,10 +20,14 @@ type survey struct {
 	strays  []stray
 	index   func() (*copyIndex, error)
 	masker  func() (*masker, error)
+	// infos has the Lstat of each of the tree's Files, or nil.
+	infos func() []fs.FileInfo
+	// typing lets pages draw on the tree of a slightly earlier text.
+	typing bool
 }
 
 func (p *Project) survey(words []string) (*survey, error) {
-	t, err := tree.New(p.Root(), p.state)
+	t, err := tree.New(p.Root(), p.state, &p.listings)
 	if err != nil {
 		return nil, err
 	}
@@ -42,13 +44,33 @@ func (p *Project) survey(words []string) (*survey, error) {
 	paths = append(paths, p.ledger.Remembered(outermost)...)
 	p.buffers.Range(func(abs, _ any) bool { paths = append(paths, abs.(string)); return true })
 	slices.Sort(paths)
-	for _, abs := range slices.Compact(paths) {
-		s.tracked[abs] = p.snapshot(abs)
+	paths = slices.Compact(paths)
+	snapshots := make([]snapshot, len(paths))
+	inParallel(len(paths), func(i int) { snapshots[i] = p.snapshot(paths[i]) })
+	for _, file := range snapshots {
+		s.tracked[file.abs] = file
 	}
+	s.forgetUntracked()
+	s.infos = sync.OnceValue(func() []fs.FileInfo {
+		files, _ := t.Files()
+		infos := make([]fs.FileInfo, len(files))
+		inParallel(len(files), func(i int) { infos[i], _ = os.Lstat(p.root.Abs(files[i])) })
+		return infos
+	})
 	s.findStrays()
 	s.index = sync.OnceValues(s.copyIndex)
 	s.masker = sync.OnceValues(func() (*masker, error) { return s.newMasker(words) })
 	return s, nil
+}
+
+// lstat is os.Lstat for an operation that looks at most files. It returns nil for none.
+func (s *survey) lstat(name string) fs.FileInfo {
+	files, _ := s.tree.Files()
+	if i, listed := slices.BinarySearch(files, name); listed {
+		return s.infos()[i]
+	}
+	info, _ := os.Lstat(s.root.Abs(name))
+	return info
 }
 
 // trackedPaths returns the keys of tracked, sorted.
@@ -117,45 +139,18 @@ func under(dir, name string) bool {
 
 // visible reports whether the model may know of a file called name, and returns the name that links lead to.
 func (s *survey) visible(name string) (target string, ok bool, err error) {
-	target, inside := s.root.Rel(tree.Real(s.root.Abs(name)))
+	info, _ := os.Lstat(s.root.Abs(name))
+	target, inside := s.root.Rel(s.tree.Real(name, info))
 	if !inside || target != name && s.tree.Verdict(name).Level == Closed {
 		return "", false, nil
 	}
 	abs := s.root.Abs(target)
-	if info, err := os.Lstat(abs); (err != nil || !info.Mode().IsRegular()) && !s.tracked[abs].open {
+	if target != name {
+		info, _ = os.Lstat(abs)
+	}
+	if (info == nil || !info.Mode().IsRegular()) && !s.tracked[abs].open {
 		return "", false, nil
 	}
 	v, err := s.verdict(target)
 	return target, err == nil && v.Level != Closed, err
-}
-
-// zones returns the placed zones of f, and a hidden one for each copy of concealed code.
-func (s *survey) zones(f *source) ([]zone.Zone, error) {
-	index, err := s.index()
-	if err != nil {
-		return nil, err
-	}
-	return append(f.Placed(), index.find(f.File)...), nil
-}
-
-// page renders the view of f.
-func (s *survey) page(f *source) (*page.Page, error) {
-	zones, err := s.zones(f)
-	if err != nil {
-		return nil, err
-	}
-	m, err := s.masker()
-	if err != nil {
-		return nil, err
-	}
-	found := m.found(f, zones)
-	p := page.Render(page.Source{Path: f.name, Lines: f.Lines, Zones: zones, Authored: f.Authored,
-		Mask: func(line string) (string, []secrets.Mask) { return m.Line(line, found) }})
-	for _, mask := range f.Masks {
-		// Only a token that the model can see may turn into its value.
-		if slices.ContainsFunc(p.Rows, func(row string) bool { return strings.Contains(row, mask.Token) }) {
-			p.Masks[mask.Token] = mask
-		}
-	}
-	return p, nil
 }

@@ -3,8 +3,6 @@ package zones
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 
 	"cordon/zones/internal/diff"
 	"cordon/zones/internal/proposal"
@@ -100,51 +98,6 @@ func (v *View) List(dir, glob string) ([]string, error) {
 		return nil, err
 	}
 	return r.list(dir, glob)
-}
-
-// A Match is a row that a search found.
-type Match struct {
-	Path string
-	Row
-}
-
-// Search returns the first rows, up to limit, that match pattern in the files that List gives.
-func (v *View) Search(pattern *regexp.Regexp, dir, glob string, limit int) (matches []Match, err error) {
-	r, err := v.begin()
-	if err != nil {
-		return nil, err
-	}
-	names, err := r.list(dir, glob)
-	if err != nil {
-		return nil, err
-	}
-	type result struct {
-		file *viewed
-		rows []Row
-		err  error
-	}
-	const batch = 64
-	for names := range slices.Chunk(names, batch) {
-		results := make([]result, len(names))
-		inParallel(len(names), func(i int) {
-			out := &results[i]
-			if out.file, out.err = r.open(names[i]); out.err == nil && slices.ContainsFunc(out.file.page.Rows, pattern.MatchString) {
-				out.rows = slices.DeleteFunc(out.file.export().Rows, func(row Row) bool { return !pattern.MatchString(row.Text) })
-			}
-		})
-		for i, result := range results {
-			if _, refused := errors.AsType[*Refusal](result.err); result.err != nil && !refused {
-				return nil, result.err
-			}
-			for _, row := range result.rows {
-				v.served.add(result.file)
-				if matches = append(matches, Match{names[i], row}); len(matches) == limit {
-					return matches, nil
-				}
-			}
-		}
-	}
-	return matches, nil
 }
 
 // Select returns the page of a file that the user points at, and where the

@@ -32,6 +32,16 @@ func (x *Index) Find(lines []string) []Match {
 	return merge(s.matches)
 }
 
+// Inert reports whether Find gives the same when the line old becomes now. False says nothing.
+func (x *Index) Inert(old, now string) bool {
+	stranger := func(line string) bool {
+		h := hashLine(line)
+		_, seen := x.seen[h]
+		return h != blank && !seen && hasWord(line)
+	}
+	return old == now || stranger(old) && stranger(now)
+}
+
 // A search is the state of one call of Find.
 type search struct {
 	*Index
@@ -58,11 +68,11 @@ const (
 	maxAlignments = 2 * maxSeeds
 )
 
-// seed aligns the target with each source line that equals its line t.
+// seed aligns the target with each source line, in or near a zone, that equals its line t.
 func (s *search) seed(t int) {
 	line := &s.target[t]
 	for at := range s.occurrences(s.seen[line.hash]) {
-		if len(line.aligned) >= maxAlignments || slices.Contains(line.aligned, at) {
+		if !s.lines[at].near || len(line.aligned) >= maxAlignments || slices.Contains(line.aligned, at) {
 			continue
 		}
 		file := s.fileOf(at)

@@ -36,6 +36,7 @@ type sourceLine struct {
 	zone    int32 // index in Index.zones, or visible
 	next    int32 // the line before this one in its entry's list
 	role    role
+	near    bool // it is concealed, or in a zone's context
 	setting uint16
 }
 
@@ -118,7 +119,11 @@ func (x *Index) add(source int, s Source) {
 		x.lines = x.lines[:firstLine]
 	}
 	for i := firstZone; i < len(x.zones); i++ {
-		x.zones[i].file = text.Span{Start: firstLine, End: len(x.lines)}
+		z := &x.zones[i]
+		z.file = text.Span{Start: firstLine, End: len(x.lines)}
+		for j := max(firstLine, z.lines.Start-contextLines); j < min(len(x.lines), z.lines.End+contextLines); j++ {
+			x.lines[j].near = true
+		}
 	}
 }
 

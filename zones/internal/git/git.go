@@ -124,3 +124,19 @@ func Versions(abs, rev string) iter.Seq[[]byte] {
 		}
 	}
 }
+
+// Settings returns the files, other than .gitignore, on which Files depends for the repository at top.
+func Settings(top string) (files []string, err error) {
+	out, err := Run(top, "rev-parse", "--git-path", "index", "--git-path", "info/exclude", "--git-path", "config")
+	home, _ := os.UserHomeDir()
+	config := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
+	files = []string{filepath.Join(home, ".gitconfig"), filepath.Join(config, "config"), filepath.Join(config, "ignore")}
+	excludes, _ := Run(top, "config", "--path", "core.excludesFile") // it fails if there is none
+	for line := range strings.Lines(string(out) + string(excludes)) {
+		if line = strings.TrimSuffix(line, "\n"); !filepath.IsAbs(line) {
+			line = filepath.Join(top, line)
+		}
+		files = append(files, line)
+	}
+	return files, err
+}

@@ -1,6 +1,6 @@
 // Package guard judges changes. Edit gives the verdict that the model hears,
 // from the view alone; Real gives the one that only the user hears, from real
-// text. Both are pure functions.
+// text. Neither touches a file, and Real always parses both texts whole.
 package guard
 
 import (
@@ -65,11 +65,15 @@ func Edit(p *page.Page, rows []string, window diff.Hunk) ([]text.Edit, error) {
 	if len(p.Blocks) == 0 || len(edits) == 0 {
 		return edits, nil
 	}
-	skeleton := func(s page.Segment) []string { return s.Skeleton() }
-	before := p.Filled(skeleton)
-	if moved := Rehoused(p.Path, before, text.Splice(before, edits), diff.Of(edits), p.Blocks); moved >= 0 {
+	series, before := p.Series.Of(p.Path), p.WithSkeletons()
+	after := text.Splice(before, edits)
+	if series.Spares(before, after, diff.Of(edits), p.Blocks) {
+		return edits, nil
+	}
+	was, is := series.Pair(before, after)
+	if moved := rehoused(p.Path, was, is, before, after, diff.Of(edits), p.Blocks); moved >= 0 {
 		v := blame(p, p.Blocks[moved], nil)
-		v.Context, v.Unparsed = true, syntax.Parse(p.Path, before).Err()
+		v.Context, v.Unparsed = true, was.Err()
 		return nil, v
 	}
 	return edits, nil
@@ -117,7 +121,11 @@ func checkMarkers(p *page.Page, hunks diff.Hunks, rows []string) error {
 // Rehoused returns the index of the first of spans whose lines are untouched
 // by hunks yet have other syntax around them, or -1.
 func Rehoused(path string, before, after []string, hunks diff.Hunks, spans []text.Span) int {
-	was, is := syntax.Parse(path, before), syntax.Parse(path, after)
+	return rehoused(path, syntax.Parse(path, before), syntax.Parse(path, after), before, after, hunks, spans)
+}
+
+func rehoused(path string, was, is *syntax.File, before, after []string, hunks diff.Hunks, spans []text.Span) int {
+	blanked := map[text.Span]*syntax.File{}
 	return slices.IndexFunc(spans, func(s text.Span) bool {
 		if hunks.Touch(s) {
 			return false
@@ -128,8 +136,10 @@ func Rehoused(path string, before, after []string, hunks diff.Hunks, spans []tex
 				if h.Old.Len() != 1 || !was.Faulty(h.Old.Union(s)) {
 					return false
 				}
-				without := syntax.Parse(path, text.Splice(before, []text.Edit{{Old: h.Old, New: []string{""}}}))
-				return !without.Faulty(s) && without.Context(s) == now
+				if blanked[h.Old] == nil {
+					blanked[h.Old] = syntax.Parse(path, text.Splice(before, []text.Edit{{Old: h.Old, New: []string{""}}}))
+				}
+				return !blanked[h.Old].Faulty(s) && blanked[h.Old].Context(s) == now
 			})
 		}
 		// A head may be edited, but not left behind by a new one: `} if false {`.

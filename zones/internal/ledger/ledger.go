@@ -50,12 +50,16 @@ type Entry struct {
 
 // Load returns the file at abs. The same Entry comes back for as long as nothing has changed.
 func (l *Ledger) Load(abs string) *Entry {
-	stamps := l.stamps(abs)
+	stores := store.Above(filepath.Dir(abs))
+	stamps := l.stamps(abs, stores)
 	if !slices.ContainsFunc(stamps[1:], func(s fs.FileInfo) bool { return s != nil }) {
 		l.cache.Delete(abs)
 		return l.Plain(abs)
 	}
 	if e := l.cached(abs, stamps); e != nil {
+		return e
+	}
+	if e := l.settled(abs, stores, stamps); e != nil {
 		return e
 	}
 	var e *Entry
@@ -86,7 +90,7 @@ func (l *Ledger) Update(do func(*Tx) error) error {
 
 // Load is Ledger.Load inside an update. It does not see the update's own writes.
 func (tx *Tx) Load(abs string) *Entry {
-	if e := tx.ledger.cached(abs, tx.ledger.stamps(abs)); e != nil {
+	if e := tx.ledger.cached(abs, tx.ledger.stamps(abs, store.Above(filepath.Dir(abs)))); e != nil {
 		return e
 	}
 	return tx.ledger.load(abs)
@@ -120,10 +124,10 @@ func Unchanged(a, b fs.FileInfo) bool {
 	return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
 }
 
-// stamps looks at the file, its memory, and its place in every store that there could be.
-func (l *Ledger) stamps(abs string) []fs.FileInfo {
+// stamps looks at the file, its memory, and its place in the stores above it.
+func (l *Ledger) stamps(abs string, stores []store.Store) []fs.FileInfo {
 	paths := []string{abs, filepath.Join(l.state.Dir, memoryName(abs))}
-	for _, s := range store.Above(filepath.Dir(abs)) {
+	for _, s := range stores {
 		source, _ := s.Rel(abs)
 		paths = append(paths, s.Abs(store.ZonesFile(source)))
 	}

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"errors"
+	"io/fs"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"cordon/zones/internal/anchor"
@@ -13,21 +16,36 @@ import (
 
 // load places the zones of abs and remembers the result. The caller holds the state lock.
 func (l *Ledger) load(abs string) *Entry {
-	stamps := l.stamps(abs)
+	stores := store.Above(filepath.Dir(abs))
+	stamps := l.stamps(abs, stores)
 	e := l.Plain(abs)
-	if e.Fault = l.place(abs, e); e.Fault != nil {
+	if e.Fault = l.place(abs, e, stores, true); e.Fault != nil {
 		return e
 	}
-	if e.stamps = l.stamps(abs); Unchanged(stamps[0], e.stamps[0]) && (!e.Empty() || len(e.Lost) > 0) {
+	if e.stamps = l.stamps(abs, store.Above(filepath.Dir(abs))); Unchanged(stamps[0], e.stamps[0]) && (!e.Empty() || len(e.Lost) > 0) {
 		l.cache.Store(abs, e)
 	}
 	return e
 }
 
-func (l *Ledger) place(abs string, e *Entry) error {
+// settled is load, with no lock, for a file that is as this machine last saw it. Otherwise it returns nil.
+func (l *Ledger) settled(abs string, stores []store.Store, stamps []fs.FileInfo) *Entry {
+	e := l.Plain(abs)
+	if l.place(abs, e, stores, false) != nil || e.Empty() || !l.state.Quiet() || !slices.EqualFunc(stamps, l.stamps(abs, stores), Unchanged) {
+		return nil
+	}
+	e.stamps = stamps
+	l.cache.Store(abs, e)
+	return e
+}
+
+var errUnsettled = errors.New("the file or its zones have changed")
+
+// place fills in the zones of e. Unless the state is locked it writes nothing, and fails if it would have to.
+func (l *Ledger) place(abs string, e *Entry, stores []store.Store, locked bool) error {
 	var records []zone.Record
 	files := []string{abs}
-	for _, s := range store.Above(filepath.Dir(abs)) {
+	for _, s := range stores {
 		more, err := s.Records(abs)
 		if err != nil {
 			return err
@@ -36,9 +54,17 @@ func (l *Ledger) place(abs string, e *Entry) error {
 		records, files = append(records, more...), append(files, s.Abs(store.ZonesFile(source)))
 	}
 	var memory File
-	if err := l.state.Load(memoryName(abs), &memory); err != nil {
+	lines, _ := e.Lines.MarshalJSON()
+	same, err := l.state.LoadExcept(memoryName(abs), &memory, slices.Concat([]byte(`"lines":`), lines, []byte(",")))
+	switch {
+	case err != nil:
 		return err
+	case same:
+		memory.Lines = e.Lines
+	case !locked:
+		return errUnsettled
 	}
+	remembered := slices.Clone(memory.Zones)
 	if e.Unreadable != nil {
 		if len(records)+len(memory.Zones) > 0 {
 			return e.Unreadable
@@ -60,9 +86,14 @@ func (l *Ledger) place(abs string, e *Entry) error {
 	if len(now.Conflicts()) > 0 || text.Blank(now.Lines...) && !e.Empty() {
 		return nil
 	}
+	outdated := stale(e.File, records)
+	if same && e.Exists && !outdated && reflect.DeepEqual(e.Zones, remembered) {
+		return nil
+	} else if !locked {
+		return errUnsettled
+	}
 	tx := &Tx{ledger: l}
-	if e.Exists && stale(e.File, records) && git.Editing(files...) {
-		var err error
+	if e.Exists && outdated && git.Editing(files...) {
 		if e.File, err = tx.Publish(abs, e.File); err != nil {
 			return err
 		}

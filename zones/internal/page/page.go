@@ -34,6 +34,8 @@ type Page struct {
 	Masks map[string]secrets.Mask
 	// Legacy is set when a visible line has bytes that are not UTF-8.
 	Legacy bool
+	// Series is that of the page's text with skeletons, which holds nothing concealed.
+	Series syntax.Series
 }
 
 // A Segment is a run of lines in which one zone wins.
@@ -55,13 +57,16 @@ type Source struct {
 	// Authored lines are shown as the model wrote them.
 	Authored map[int]string
 	Mask     func(line string) (string, []secrets.Mask)
+	// Syntax finds Lines in a tree. If it is nil, they are parsed.
+	Syntax syntax.Finder
 }
 
 // Render makes the page of s.
 func Render(s Source) *Page {
 	p := &Page{Path: s.Path, Masks: map[string]secrets.Mask{}, Blocks: Blocks(s.Zones)}
+	p.Rows, p.Lines = make([]string, 0, len(s.Lines)), make([]int, 0, len(s.Lines)+1)
 	mask := func(line string) string {
-		line, masks := s.Mask(text.Escape(line))
+		line, masks := s.Mask(line)
 		for _, m := range masks {
 			p.Masks[m.Token] = m
 		}
@@ -70,28 +75,33 @@ func Render(s Source) *Page {
 	at := 0
 	show := func(end int) {
 		for ; at < end; at++ {
+			line := text.Escape(s.Lines[at])
 			row, authored := s.Authored[at]
 			if !authored {
-				row = mask(s.Lines[at])
+				row = mask(line)
 			}
-			p.Legacy = p.Legacy || text.Escape(s.Lines[at]) != s.Lines[at]
+			p.Legacy = p.Legacy || len(line) != len(s.Lines[at])
 			p.Rows, p.Lines = append(p.Rows, row), append(p.Lines, at)
 		}
 	}
-	parsed := syntax.Parse(s.Path, s.Lines)
+	find := s.Syntax
+	if find == nil {
+		find = syntax.Parse(s.Path, s.Lines).Find
+	}
 	markers := 0
 	for _, seg := range segments(s.Zones, len(s.Lines)) {
-		seg.Note = mask(oneLine(seg.Note))
+		seg.Note = mask(text.Escape(oneLine(seg.Note)))
 		if seg.Level.Concealed() {
 			parts := []string{fmt.Sprintf("ai-hidden:%d:%d lines", markers, seg.Span.Len())}
 			markers++
 			if seg.Level == zone.Interface {
-				signatures, ok := parsed.Signatures(seg.Span)
+				tree, span := find(seg.Span)
+				signatures, ok := tree.Signatures(span)
 				if !ok {
 					seg.Level = zone.Hidden
 				}
 				for _, signature := range signatures {
-					seg.Signatures = append(seg.Signatures, mask(signature))
+					seg.Signatures = append(seg.Signatures, mask(text.Escape(signature)))
 				}
 				parts = append(parts, seg.Signatures...)
 			}
@@ -99,7 +109,10 @@ func Render(s Source) *Page {
 				parts = append(parts, "note: "+seg.Note)
 			}
 			span := seg.Span
-			seg.Skeleton = sync.OnceValue(func() []string { return parsed.Skeleton(span) })
+			seg.Skeleton = sync.OnceValue(func() []string {
+				tree, span := find(span)
+				return tree.Skeleton(span)
+			})
 			show(span.Start)
 			p.Rows = append(p.Rows, text.Indent(span.Of(s.Lines)...)+"<<"+strings.Join(parts, " | ")+">>")
 			p.Lines, at = append(p.Lines, at), span.End
@@ -112,6 +125,11 @@ func Render(s Source) *Page {
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// Markers returns how many markers the page of a text with these zones has.
+func Markers(zones []zone.Zone, lines int) int {
+	return len((&Page{Segments: segments(zones, lines)}).Concealed())
+}
 
 // segments flattens zones. Among equal levels the zone that starts first wins, then the longer, then by note.
 func segments(zones []zone.Zone, lines int) (out []Segment) {
@@ -190,7 +208,8 @@ func (p *Page) With(edits []text.Edit) *Page {
 	for i, e := range edits {
 		byRow[i] = text.Edit{Old: p.RowsOf(e.Old), New: e.New}
 	}
-	out.Rows, out.Lines = text.Splice(p.Rows, byRow), nil
+	out.Rows = text.Splice(p.Rows, byRow)
+	out.Lines = make([]int, 0, len(out.Rows)+1)
 	concealed := out.Concealed()
 	for line := 0; len(out.Lines) <= len(out.Rows); line++ {
 		out.Lines = append(out.Lines, line)
@@ -204,6 +223,11 @@ func (p *Page) With(edits []text.Edit) *Page {
 // Concealed returns the segments that are markers.
 func (p *Page) Concealed() []Segment {
 	return slices.DeleteFunc(slices.Clone(p.Segments), func(s Segment) bool { return !s.Level.Concealed() })
+}
+
+// WithSkeletons returns the page line by line, as a parser gets it.
+func (p *Page) WithSkeletons() []string {
+	return p.Filled(func(s Segment) []string { return s.Skeleton() })
 }
 
 // Filled returns the page line by line, with each marker replaced by what fill gives for its segment.

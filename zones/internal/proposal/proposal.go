@@ -64,6 +64,18 @@ type Restore struct {
 	File   *ledger.File `json:"file,omitempty"`
 }
 
+// Clone returns a copy that shares only lines, which nobody changes.
+func (p *Proposal) Clone() *Proposal {
+	out := *p
+	out.Files = nil
+	for _, f := range p.Files {
+		file := *f
+		file.Edits, file.Masks, file.Conflicts = slices.Clone(f.Edits), slices.Clone(f.Masks), slices.Clone(f.Conflicts)
+		out.Files = append(out.Files, &file)
+	}
+	return &out
+}
+
 // Named returns the file that the model knows by name, or nil.
 func (p *Proposal) Named(name string) *File {
 	return p.find(func(f *File) bool { return f.To != "" && f.Name == name })

@@ -53,6 +53,18 @@ func Find(path string, lines []string) []string {
 	return values
 }
 
+// Inert reports whether Find gives the same for lines as for an earlier text
+// that had old where lines has those from start up to end. False says nothing.
+func Inert(path string, lines []string, start, end int, old []string) bool {
+	active := func(line string) bool {
+		return mayHoldToken(line) || len(credentials(line)) > 0 || strings.Contains(line, "-----")
+	}
+	// A line may name a token on the next, or be in a key that starts above it.
+	next := slices.IndexFunc(lines[end:], func(line string) bool { return strings.TrimSpace(line) != "" })
+	return kindOf(path) != yamlFile && !slices.ContainsFunc(old, active) && !slices.ContainsFunc(lines[start:end+next+1], active) &&
+		!slices.ContainsFunc(lines[:start], func(line string) bool { return strings.Contains(line, "-----BEGIN ") })
+}
+
 // A place is a run of bytes in a line.
 type place struct{ start, end int }
 

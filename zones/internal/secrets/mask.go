@@ -14,7 +14,12 @@ const tokenPrefix = "masked_"
 var tokenPattern = lazy(tokenPrefix + `[0-9a-f]{8}`)
 
 // Tokens returns the mask tokens in s, in order, repeats included.
-func Tokens(s string) []string { return tokenPattern().FindAllString(s, -1) }
+func Tokens(s string) []string {
+	if !strings.Contains(s, tokenPrefix) {
+		return nil
+	}
+	return tokenPattern().FindAllString(s, -1)
+}
 
 // A Mask is one value and the token that stands for it.
 type Mask struct {
@@ -29,6 +34,7 @@ type Masker struct {
 	words  wordList
 	weak   map[string]bool
 	strong map[string][]string // by their first minRandom bytes
+	sieve  sieve
 }
 
 // NewMasker returns a Masker whose tokens derive from key. It masks words, and
@@ -36,6 +42,7 @@ type Masker struct {
 func NewMasker(key []byte, words []string, known []string) *Masker {
 	m := &Masker{key: slices.Clone(key), words: newWordList(words), weak: map[string]bool{}, strong: map[string][]string{}}
 	for _, v := range known {
+		m.sieve.add(v)
 		if isStrong(v) {
 			m.strong[v[:minRandom]] = append(m.strong[v[:minRandom]], v)
 		} else if v != "" {
@@ -56,8 +63,10 @@ type hit struct {
 // credential. The masks are distinct, in order of appearance.
 func (m *Masker) Line(line string, found []string) (masked string, masks []Mask) {
 	hits := m.words.find(line)
-	for _, p := range slices.Concat(m.strongPlaces(line, found), m.weakPlaces(line, found)) {
-		hits = append(hits, hit{place: p})
+	if m.sieve.holds(line) || slices.ContainsFunc(found, func(v string) bool { return strings.Contains(line, v) }) {
+		for _, p := range slices.Concat(m.strongPlaces(line, found), m.weakPlaces(line, found)) {
+			hits = append(hits, hit{place: p})
+		}
 	}
 	return m.replace(line, hits)
 }

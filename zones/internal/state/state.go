@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -97,22 +98,38 @@ var ErrNewer = errors.New("was written by a newer Cordon")
 
 // Load reads the named file into v, and leaves v alone if there is none.
 func (f *Folder) Load(name string, v any) error {
+	_, err := f.LoadExcept(name, v, nil)
+	return err
+}
+
+// LoadExcept is Load, but if the file has the given members of an object, each
+// with its comma, it saves the time of decoding them and reports that it did.
+func (f *Folder) LoadExcept(name string, v any, members []byte) (had bool, err error) {
 	path := filepath.Join(f.Dir, name)
 	data, err := os.ReadFile(path)
 	if Missing(err) {
-		return nil
+		return false, nil
 	} else if err != nil {
-		return err
+		return false, err
 	}
-	e := envelope{Data: v}
-	err = json.Unmarshal(data, &e)
+	e, rest := envelope{Data: v}, data
+	if before, after, found := bytes.Cut(data, members); found && members != nil {
+		rest, had = slices.Concat(before, after), true
+	}
+	err = json.Unmarshal(rest, &e)
 	switch {
 	case e.Version > Version:
-		return fmt.Errorf("%s %w (format %d); upgrade Cordon", path, ErrNewer, e.Version)
+		return false, fmt.Errorf("%s %w (format %d); upgrade Cordon", path, ErrNewer, e.Version)
 	case err != nil || e.Version < 1 || !e.intact(data):
-		return fmt.Errorf("%s is damaged; restore it, or delete it to forget what it held", path)
+		return false, fmt.Errorf("%s is damaged; restore it, or delete it to forget what it held", path)
 	}
-	return nil
+	return had, nil
+}
+
+// Quiet reports whether no commit of several files is under way, or left half made.
+func (f *Folder) Quiet() bool {
+	_, err := os.Lstat(filepath.Join(f.Dir, intent))
+	return Missing(err)
 }
 
 // Put is the write that saves v under name.

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -61,6 +62,9 @@ func (s Store) Abs(name string) string { return filepath.Join(string(s), filepat
 
 // Rel is the reverse of Abs. It reports whether abs is in s at all.
 func (s Store) Rel(abs string) (string, bool) {
+	if rest, ok := strings.CutPrefix(abs, string(s)); ok && len(rest) > 1 && rest[0] == '/' && fs.ValidPath(rest[1:]) && os.PathSeparator == '/' {
+		return rest[1:], true // the usual case, many times quicker
+	}
 	rel, err := filepath.Rel(string(s), abs)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
@@ -77,13 +81,22 @@ func SourceOf(name string) (string, bool) {
 
 // Sources returns the absolute paths of the files that have zones in s.
 func (s Store) Sources() (sources []string) {
-	_ = filepath.WalkDir(s.Abs(zonesDir), func(path string, entry os.DirEntry, err error) error {
-		name, _ := s.Rel(path)
-		if source, ok := SourceOf(name); ok && err == nil && !entry.IsDir() {
-			sources = append(sources, s.Abs(source))
+	const maxLinks = 4
+	var walk func(dir string, links int)
+	walk = func(dir string, links int) {
+		entries, _ := os.ReadDir(s.Abs(dir)) // what cannot be listed cannot be read either, and that closes its file
+		for _, entry := range entries {
+			name := dir + entry.Name()
+			if source, ok := SourceOf(name); ok && !entry.IsDir() {
+				sources = append(sources, s.Abs(source))
+			} else if entry.IsDir() {
+				walk(name+"/", links)
+			} else if entry.Type() == fs.ModeSymlink && links < maxLinks {
+				walk(name+"/", links+1)
+			}
 		}
-		return nil // what cannot be listed cannot be read either, and that closes its file
-	})
+	}
+	walk(zonesDir, 0)
 	return sources
 }
 

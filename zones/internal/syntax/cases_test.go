@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"cordon/zones/internal/diff"
 	"cordon/zones/internal/text"
 )
 
@@ -175,6 +176,13 @@ func TestW3_WrappingChangesContextAndHonestEditsDoNot(t *testing.T) {
 					copy(to.Of(after), skeleton)
 				}
 				old, edited := Parse(a.path, before), Parse(a.path, after)
+				hunks := diff.Hunks{
+					{Old: text.Span{End: from.Start}, New: text.Span{End: to.Start}},
+					{Old: text.Span{Start: from.End, End: len(before)}, New: text.Span{Start: to.End, End: len(after)}},
+				}
+				if verdict != "same" && new(Cache).Series(a.path).Spares(before, after, hunks, []text.Span{from}) {
+					t.Errorf("%s, %s: an excerpt lets it pass", section.Name, level)
+				}
 				if same := old.Context(from) == edited.Context(to); same != (verdict == "same") {
 					t.Errorf("%s, %s as %q:\n%q\n%q", section.Name, level, from.Of(before), old.describe(from), edited.describe(to))
 				}

@@ -51,8 +51,10 @@ func (f *File) describe(span text.Span) []string {
 	if next := f.tokenAfter(zone.end); next != nil && next.start >= zone.end && f.startsError(next) {
 		facts = append(facts, "before an error") // the real lines may accept a suffix that their skeleton does not
 	}
-	for _, disguise := range f.lang.disguises().FindAllString(f.source[:zone.start], -1) {
-		facts = append(facts, "after "+disguise[:1])
+	for _, at := range f.disguised() {
+		if at < zone.start {
+			facts = append(facts, "after "+f.source[at:at+1])
+		}
 	}
 	return facts
 }

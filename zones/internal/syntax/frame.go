@@ -25,7 +25,7 @@ type bracket struct {
 
 func (f *File) frameOf(zone region) frame {
 	var cuts []region
-	f.prune(f.root, zone, &cuts)
+	f.prune(f.root, regions{zone}, &cuts)
 	kept := func(r region) string {
 		var b strings.Builder
 		for _, cut := range cuts {
@@ -56,7 +56,7 @@ func (f *File) frameOf(zone region) frame {
 
 // prune lists, in order, the entries of the lists under n that a trial can do
 // without: all but the ends of each list and the zone's neighbours.
-func (f *File) prune(n *node, zone region, cuts *[]region) {
+func (f *File) prune(n *node, zone regions, cuts *[]region) {
 	var entries []int
 	if n.is(roleBlock | roleList) {
 		for i, child := range n.children {
@@ -67,12 +67,22 @@ func (f *File) prune(n *node, zone region, cuts *[]region) {
 			}
 		}
 	}
-	spare := map[int]bool{}
+	spare := make([]bool, len(n.children))
 	for k, i := range entries {
 		entry := n.children[i]
 		near := region{n.children[entries[max(k-1, 0)]].start, n.children[entries[min(k+1, len(entries)-1)]].end}
-		needed := k == 0 || k == len(entries)-1 || near.overlaps(zone)
-		spare[i] = !entry.overlaps(zone) && (!needed || f.isFaulty(entry))
+		needed := k == 0 || k == len(entries)-1 || zone.overlaps(near)
+		spare[i] = !zone.overlaps(entry.region) && (!needed || f.isFaulty(entry))
+	}
+	// Where decorators are entries of their own, they stay or go with what they decorate.
+	for start, k := 0, 0; k < len(entries); k++ {
+		if n.children[entries[k]].is(roleDecorator) {
+			continue
+		}
+		if group := spare[entries[start] : entries[k]+1]; start < k && slices.Contains(group, false) {
+			clear(group)
+		}
+		start = k + 1
 	}
 	for i := 0; i < len(n.children); i++ {
 		child := n.children[i]

@@ -105,11 +105,18 @@ var (
 	oddLineEndsOrJava = regexp.MustCompile(oddLineEnd + `|\\u+00(?i:0a|0d|22|2a|2f|5c)`)
 )
 
-// disguises matches text that can end a comment or string for the compiler and
-// not for the grammar, so that a wrapper after it would go unseen.
-func (l *language) disguises() *regexp.Regexp {
+// disguises returns where source has text that can end a comment or string for
+// the compiler and not for the grammar, so that a wrapper after it would go unseen.
+func (l *language) disguises(source string) (offsets []int) {
+	pattern := oddLineEnds
 	if l.escapes {
-		return oddLineEndsOrJava
+		pattern = oddLineEndsOrJava
 	}
-	return oddLineEnds
+	starts := []string{"\r", "\u0085", "\u2028", "\u2029", `\u00`, `\uu`}
+	if slices.ContainsFunc(starts, func(s string) bool { return strings.Contains(source, s) }) { // the pattern is slow
+		for _, match := range pattern.FindAllStringIndex(source, -1) {
+			offsets = append(offsets, match[0])
+		}
+	}
+	return offsets
 }

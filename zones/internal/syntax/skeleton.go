@@ -24,6 +24,10 @@ func (f *File) Skeleton(span text.Span) []string {
 	if span.Empty() || !f.parsed() {
 		return lines
 	}
+	if known, ok := f.skeletons.Load(span); ok {
+		copy(lines, known.([]string))
+		return lines
+	}
 	zone := f.regionOf(span)
 	d := draft{lang: f.lang, count: span.Len(), indent: f.indentFor(span), marks: f.landmarks(zone), frame: f.frameOf(zone)}
 	at := zone.start
@@ -33,6 +37,7 @@ func (f *File) Skeleton(span text.Span) []string {
 	}
 	d.gaps = append(d.gaps, f.source[min(at, zone.end-1):zone.end-1])
 	d.fill()
+	f.skeletons.Store(span, d.lines())
 	copy(lines, d.lines())
 	return lines
 }

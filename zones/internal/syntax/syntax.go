@@ -11,6 +11,7 @@
 package syntax
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -30,6 +31,11 @@ type File struct {
 	root     *node
 	comments []*node // in source order; they are not in the tree
 	faults   []*node // syntax errors
+
+	// disguised is where the language's disguises start.
+	disguised func() []int
+	skeletons sync.Map // text.Span to []string
+	excerpts  excerpts
 }
 
 // Parse returns the file at path with these lines, which have no line ends and
@@ -66,6 +72,7 @@ func (f *File) parsed() bool {
 		for i, line := range f.lines {
 			f.offsets[i+1] = f.offsets[i] + len(line) + 1
 		}
+		f.disguised = sync.OnceValue(func() []int { return f.lang.disguises(f.source) })
 		f.err = f.build()
 	})
 	return f.err == nil
@@ -77,6 +84,15 @@ type region struct{ start, end int }
 func (r region) contains(o region) bool { return r.start <= o.start && o.end <= r.end }
 func (r region) overlaps(o region) bool { return r.start < o.end && o.start < r.end }
 func (r region) has(offset int) bool    { return r.start <= offset && offset < r.end }
+
+// regions are several at once.
+type regions []region
+
+func (rs regions) contains(o region) bool {
+	return slices.ContainsFunc(rs, func(r region) bool { return r.contains(o) })
+}
+
+func (rs regions) overlaps(o region) bool { return slices.ContainsFunc(rs, o.overlaps) }
 
 // clip returns the part of span that is in the file.
 func (f *File) clip(span text.Span) text.Span {

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -46,11 +47,10 @@ type Lines []string
 
 // MarshalJSON writes the lines, each followed by LF, in base64.
 func (l Lines) MarshalJSON() ([]byte, error) {
-	var data []byte
-	for _, line := range l {
-		data = append(append(data, line...), '\n')
+	if len(l) == 0 {
+		return []byte("null"), nil
 	}
-	return json.Marshal(data)
+	return append(base64.StdEncoding.AppendEncode([]byte{'"'}, []byte(strings.Join(l, "\n")+"\n")), '"'), nil
 }
 
 // UnmarshalJSON is the reverse of MarshalJSON.

@@ -4,9 +4,11 @@ package tree
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -23,35 +25,47 @@ type Tree struct {
 	Root  store.Store
 	state *state.Folder
 	held  []Held
-	files func() ([]string, error)
+	// listing is what git lists, and files that with the paths that the user opened.
+	listing func() (*listing, error)
+	files   func() ([]string, error)
 
 	mu      sync.Mutex
 	folders map[string]*folder
+	reals   sync.Map // a folder's name to its absolute path with links resolved
 }
 
 // New looks at the project at root. The caller does not hold the state lock, now or when it uses the Tree.
-func New(root string, stateFolder *state.Folder) (*Tree, error) {
+func New(root string, stateFolder *state.Folder, cache *Cache) (*Tree, error) {
 	t := &Tree{Root: store.Store(root), state: stateFolder, folders: map[string]*folder{}}
+	t.listing = sync.OnceValues(func() (*listing, error) { return cache.list(root) })
 	t.files = sync.OnceValues(t.list)
 	return t, stateFolder.Load(heldName, &t.held)
 }
 
 // Files returns, sorted, the files that git does not ignore and those that the user opened.
-// Closed files and links are among them, and so may be files that are gone.
+// Closed files and links are among them, and so may be files that are gone. The slice must not be changed.
 func (t *Tree) Files() ([]string, error) { return t.files() }
 
 func (t *Tree) list() ([]string, error) {
-	names, err := listFolder(string(t.Root))
+	l, err := t.listing()
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which files git ignores, so all are closed: %w", err)
 	}
+	names := l.files
 	for _, h := range t.held {
 		if h.Open {
-			names = append(names, t.Matching(h.Base, h.Rule)...)
+			names = slices.Concat(names, t.Matching(h.Base, h.Rule))
+			slices.Sort(names)
+			names = slices.Compact(names)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return names, nil
+}
+
+// plain reports whether the folder at abs is known to have no store, no ignore file and no file of aiedit's.
+func (t *Tree) plain(abs string) bool {
+	l, err := t.listing()
+	return err == nil && l.plain[abs]
 }
 
 func listFolder(dir string) ([]string, error) {
@@ -66,8 +80,11 @@ func listFolder(dir string) ([]string, error) {
 	submodules := err == nil
 	names := make([]string, 0, len(entries))
 	for _, name := range entries {
-		inner := filepath.Join(dir, name)
-		if (submodules || strings.HasSuffix(name, "/")) && isRepository(inner) && inner != dir {
+		inner := dir
+		if submodules || strings.HasSuffix(name, "/") {
+			inner = filepath.Join(dir, name)
+		}
+		if inner != dir && isRepository(inner) {
 			more, err := within(name, inner)
 			if err != nil {
 				return nil, err
@@ -145,17 +162,27 @@ func Real(abs string) string {
 	return abs
 }
 
+// Real is the package's Real for a name of the project, whose own Lstat gave info.
+func (t *Tree) Real(name string, info fs.FileInfo) string {
+	if info == nil || !info.Mode().IsRegular() || runtime.GOOS == "windows" { // where Real also expands short names
+		return Real(t.Root.Abs(name))
+	}
+	dir, base := path.Split(name)
+	real, known := t.reals.Load(dir)
+	if !known {
+		real = Real(t.Root.Abs(dir))
+		t.reals.Store(dir, real)
+	}
+	return filepath.Join(real.(string), base)
+}
+
 // Stores returns every store that binds files of the project: above the root, at it and below it.
 func (t *Tree) Stores() ([]store.Store, error) {
 	files, err := t.Files()
 	stores := store.Above(string(t.Root))
-	seen := map[string]bool{".": true}
-	for _, name := range files {
-		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir] = true
-			if s := store.Store(t.Root.Abs(dir)); !Reserved(dir) && s.Exists() {
-				stores = append(stores, s)
-			}
+	for dir := range foldersOf(files) {
+		if s := store.Store(t.Root.Abs(dir)); !t.plain(string(s)) && !Reserved(dir) && s.Exists() {
+			stores = append(stores, s)
 		}
 	}
 	return stores, err

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -66,33 +67,30 @@ func (t *Tree) Verdict(name string) Verdict {
 		return closed("it is always closed")
 	}
 	var v Verdict
-	rules, listedBy := slices.Clone(t.held), ""
-	for dir := filepath.Dir(abs); ; dir = filepath.Dir(dir) {
-		f := t.folder(dir)
+	weigh := func(rules []Held) {
+		for _, h := range rules {
+			if !h.Open && h.Rule.Level > v.Level && h.Covers(abs) {
+				v = Verdict{Level: h.Rule.Level, Rule: h}
+			}
+		}
+	}
+	weigh(t.held)
+	dir, listedBy := filepath.Dir(abs), ""
+	for f := t.folder(dir); f != nil; f = f.parent {
 		if f.err != nil {
 			return Verdict{Level: zone.Closed, Why: f.err.Error(), Fault: true}
 		}
-		rules = append(rules, f.rules...)
+		weigh(f.rules)
 		if len(f.ignores)+len(f.denied) > 0 {
-			rel, _ := store.Store(dir).Rel(abs)
-			if list := f.lists(rel); list != "" {
-				listedBy = list
-			}
-		}
-		if dir == filepath.Dir(dir) {
-			break
-		}
-	}
-	for _, h := range rules {
-		if !h.Open && h.Rule.Level > v.Level && h.Covers(abs) {
-			v = Verdict{Level: h.Rule.Level, Rule: h}
+			rel, _ := store.Store(f.dir).Rel(abs)
+			listedBy = cmp.Or(f.lists(rel), listedBy)
 		}
 	}
 	switch {
 	case v.Level == zone.Closed:
 		v.Why = fmt.Sprintf("%s is locked; `cordon unlock` with that path opens it", v.Rule.Rule.Path)
 		return v
-	case aiedit.Waiting(abs, t.state):
+	case !t.plain(dir) && aiedit.Waiting(abs, t.state):
 		v = closed("its aiedit zones are not imported yet; run `cordon import`")
 		v.Fault = true
 		return v
@@ -132,6 +130,8 @@ func inConfig(abs string) bool {
 
 // A folder holds what one folder says about the files below it.
 type folder struct {
+	dir     string
+	parent  *folder
 	rules   []Held
 	ignores map[string]gitignore.Matcher
 	denied  []string
@@ -141,11 +141,22 @@ type folder struct {
 func (t *Tree) folder(dir string) *folder {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	return t.readFolder(dir)
+}
+
+func (t *Tree) readFolder(dir string) *folder {
 	if f, ok := t.folders[dir]; ok {
 		return f
 	}
-	f := &folder{ignores: map[string]gitignore.Matcher{}}
+	f := &folder{dir: dir}
 	t.folders[dir] = f
+	if parent := filepath.Dir(dir); parent != dir {
+		f.parent = t.readFolder(parent)
+	}
+	if t.plain(dir) {
+		return f
+	}
+	f.ignores = map[string]gitignore.Matcher{}
 	if s := store.Store(dir); s.Exists() {
 		rules, err := s.Rules()
 		for _, r := range rules {

@@ -1,0 +1,184 @@
+package syntax
+
+import (
+	"slices"
+	"sync"
+
+	"cordon/zones/internal/diff"
+	"cordon/zones/internal/text"
+)
+
+// A tree takes some 1.5 kB for each line, so few are kept. The limits count
+// lines and not bytes, which would depend on concealed text.
+const (
+	minKept, maxKept = 2, 6
+	maxKeptLines     = 24_000
+)
+
+// A Cache keeps the latest tree of the series that were used last. It is safe for concurrent use.
+type Cache struct {
+	mu   sync.Mutex
+	kept []kept // the latest first
+}
+
+type kept struct {
+	path string
+	file *File
+}
+
+// A Series is the successive versions of one file. Parsing a long file takes a
+// tenth of a second, so it keeps the tree of one version, the base, and answers
+// for later ones from an excerpt where it can. The zero Series keeps nothing.
+type Series struct {
+	cache *Cache
+	path  string
+}
+
+// Series returns that of the file at path.
+func (c *Cache) Series(path string) Series { return Series{c, path} }
+
+// Of returns the series of another file in the same cache.
+func (s Series) Of(path string) Series { return Series{s.cache, path} }
+
+func (s Series) base() *File {
+	if s.cache == nil {
+		return nil
+	}
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	if i := slices.IndexFunc(s.cache.kept, func(k kept) bool { return k.path == s.path }); i >= 0 {
+		return s.cache.kept[i].file
+	}
+	return nil
+}
+
+func (s Series) keep(f *File) {
+	c := s.cache
+	if c == nil || f.lang == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.kept = slices.Insert(slices.DeleteFunc(c.kept, func(k kept) bool { return k.path == s.path }), 0, kept{s.path, f})
+	lines := 0
+	for i, k := range c.kept {
+		if lines += len(k.file.lines); i >= minKept && (i == maxKept || lines > maxKeptLines) {
+			c.kept = slices.Delete(c.kept, i, len(c.kept))
+			break
+		}
+	}
+}
+
+// Parse is the package's Parse, and makes lines the base.
+func (s Series) Parse(lines []string) *File {
+	f := s.base()
+	if f == nil || !slices.Equal(f.lines, lines) {
+		f = Parse(s.path, lines)
+	}
+	s.keep(f)
+	return f
+}
+
+// Pair parses two versions. The one with fewer syntax errors becomes the base.
+func (s Series) Pair(before, after []string) (was, is *File) {
+	was, is = s.Parse(before), Parse(s.path, after)
+	if len(is.Faults()) <= len(was.Faults()) {
+		s.keep(is)
+	}
+	return was, is
+}
+
+// revise compares lines with the base. If they are far from it, they become the
+// base. It returns nil if they have no tree.
+func (s Series) revise(lines []string) *revision {
+	if r := s.base().revise(lines); r != nil {
+		return r
+	}
+	return s.Parse(lines).revise(lines)
+}
+
+// A Finder returns a tree that has the lines of span, and where they are in it.
+type Finder func(span text.Span) (*File, text.Span)
+
+// Find is the Finder of f's own lines.
+func (f *File) Find(span text.Span) (*File, text.Span) { return f, span }
+
+// Exact returns a Finder for lines that holds no tree itself, and so may be kept for long.
+func (s Series) Exact(lines []string) Finder {
+	return func(span text.Span) (*File, text.Span) { return s.Parse(lines), span }
+}
+
+// Quick returns a Finder for lines that are being typed. Where a span and the
+// tokens next to it are as in the base, it finds them there.
+func (s Series) Quick(lines []string) Finder {
+	revise := sync.OnceValue(func() *revision { return s.revise(lines) })
+	return func(span text.Span) (*File, text.Span) {
+		if r := revise(); r != nil {
+			if was, ok := r.origin(span); ok && !r.hunks.Touch(r.base.withNeighbours(was)) {
+				return r.base, was
+			}
+		}
+		return s.Parse(lines), span
+	}
+}
+
+// Spares reports whether an excerpt is enough to show that spans keep their
+// Context and Heads when hunks turn before into after. If before has a
+// half-typed line, they get back those that they had without it.
+// False says nothing: then the whole trees must be compared.
+func (s Series) Spares(before, after []string, hunks diff.Hunks, spans []text.Span) bool {
+	was := s.revise(before)
+	if was == nil {
+		return false
+	}
+	is := was.base.revise(after)
+	if is == nil {
+		return false
+	}
+	for _, span := range spans {
+		from, stood := was.origin(span)
+		to, stands := is.origin(hunks.Grow(span))
+		if !stood || !stands || from != to {
+			return false
+		}
+	}
+	return is.outcome() == contained && was.outcome() != spreading
+}
+
+// Faults is File.Faults for lines.
+func (s Series) Faults(lines []string) []int {
+	r := s.revise(lines)
+	if r == nil {
+		return nil
+	}
+	if r.outcome() != contained {
+		_, is := s.Pair(r.base.lines, lines)
+		return is.Faults()
+	}
+	faults := r.base.Faults()
+	for i, line := range faults {
+		faults[i], _ = r.hunks.Line(line)
+	}
+	return faults
+}
+
+// DefinitionsAt returns the Definitions of lines that have the given line.
+func (s Series) DefinitionsAt(lines []string, line int) (found []Definition) {
+	r := s.revise(lines)
+	if r == nil || line < 0 || line >= len(lines) {
+		return nil
+	}
+	e := r.excerpt(r.back.Grow(text.Span{Start: line, End: line + 1}))
+	place := func(span text.Span) text.Span {
+		if span.Empty() {
+			return text.Span{}
+		}
+		return text.Span{Start: e.numbers[span.Start], End: e.numbers[span.End-1] + 1}
+	}
+	for _, d := range e.after.Definitions() {
+		if d.Span, d.Body = place(d.Span), place(d.Body); d.Span.Has(line) {
+			found = append(found, d)
+		}
+	}
+	return found
+}
