@@ -73,7 +73,8 @@ func (s *server) codeActions(r *request, p struct {
 func (d *document) scope(r textRange) (lines span, function string) {
 	lines = d.selected(r)
 	at, cursor := lines, d.isCursor(r)
-	for _, def := range d.definitions() {
+	definitions, _ := d.workspace.DefinitionsAt(d.real, at.start)
+	for _, def := range definitions {
 		if whole := (span{def.Start, def.End}); def.Function && (whole == at || cursor && whole.has(at.start)) {
 			lines, function = whole, def.Name
 		}

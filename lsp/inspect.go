@@ -21,7 +21,7 @@ type inspection struct {
 	of    *document
 	began time.Time
 	zones.Report
-	// own are the zones that FileZones gave at the time, by which a later call tells that it is out of date.
+	// own are the zones that FileZones gave just before, by which a later call tells that it is out of date.
 	own []zones.Zone
 	// page is what the model gets. It is there if something is concealed.
 	page *zones.Page
@@ -40,7 +40,6 @@ func (s *server) inspect(d *document) *inspection {
 	in := &inspection{of: d, began: time.Now()}
 	if in.own, in.err = w.FileZones(d.real); in.err == nil && marked(w.Project) {
 		in.Report, in.err = w.Inspect(d.real)
-		in.own, _ = w.FileZones(d.real) // zones that moved here have been adopted
 	}
 	if in.err != nil || in.Path == "" {
 		in.Zones = in.own

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"go.lsp.dev/uri"
 
@@ -21,8 +20,7 @@ type document struct {
 	version   int
 	workspace *workspace
 	// real is the path by which the project knows the file. It is "" for one of Cordon's own documents.
-	real        string
-	definitions func() []zones.Definition
+	real string
 }
 
 // pathOf returns the path of a file URI, or "" for any other.
@@ -68,10 +66,6 @@ func (s *server) newDocument(address, content string) (*document, error) {
 
 // keep makes d the current snapshot, and the one whose text the project has.
 func (s *server) keep(d *document) {
-	d.definitions = sync.OnceValue(func() []zones.Definition {
-		definitions, _ := d.workspace.Definitions(d.real)
-		return definitions
-	})
 	s.locked(func() {
 		s.documents[d.path], d.workspace.buffers[d.real] = d, d
 		s.awaited[d.path].see(d)
