@@ -112,7 +112,7 @@ func (c Command) run(ctx context.Context, open func(context.Context, zones.Progr
 	if !byTimes && !c.Keep {
 		return result, nil
 	}
-	changed := m.Changed(exit.After)
+	changed := slices.DeleteFunc(m.Changed(exit.After), spec.Supplies)
 	if byTimes {
 		err = m.Outdate(changed)
 	}

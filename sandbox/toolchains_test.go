@@ -53,6 +53,19 @@ func TestX2AnInstalledPythonProjectImportsTheMirror(t *testing.T) {
 	}
 }
 
+func TestAVersionModuleThatGitIgnoresGetsAStandIn(t *testing.T) {
+	files := []string{"pyproject.toml", "[project]\nname = 'shop'\n[tool.setuptools_scm]\nversion_file = 'shop/_version.py'\nwrite_to = '../out.py'\n",
+		"shop/__init__.py", "from ._version import __version__, version_tuple\n", "shop/_version.py", canary, ".git/info/exclude", "_version.py\n"}
+	bothWays(t, files, func(f *fixture) {
+		f.outside("git init -q")
+		f.write(f.venv(".venv")+"shop-1.2.dist-info/METADATA", "Name: shop\nVersion: 1.2\n")
+		f.run(`test ! -e ../out.py && python -c "import shop; print(shop.__version__, shop.version_tuple)"; `+everything, "1.2 (1, 2)")
+		if _, result := f.try("true", true); len(result.Kept) > 0 {
+			f.Errorf("kept %v", result.Kept)
+		}
+	})
+}
+
 func TestX2BuildOutputBytecodeArchivesAndSwapFilesStayOut(t *testing.T) {
 	const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 	f := newFixture(t, "pricing.py", pricing, ".gitignore", "dist/\n", "dist/pricing.py", pricing, "pricing.py~", pricing,

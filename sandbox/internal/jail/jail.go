@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -61,6 +62,11 @@ type Spec struct {
 	Stdout, Stderr io.Writer
 	// NoOverlay makes the jail copy the project, as it does where there are no overlays.
 	NoOverlay bool
+}
+
+// Supplies reports whether the file called name in the project is a Text mount.
+func (s *Spec) Supplies(name string) bool {
+	return slices.ContainsFunc(s.Mounts, func(m Mount) bool { return m.Kind == Text && m.To == s.Dir+"/"+name })
 }
 
 // An Exit is how a command ended. None of its processes is left.

@@ -40,8 +40,9 @@ func decodeXML(text string, v any) {
 	_ = decoder.Decode(v)
 }
 
+type named struct{ Name string }
+
 func packagesOf(site zones.Site) (p packages) {
-	type named struct{ Name string }
 	for _, name := range site.Manifests {
 		// A test's made-up project may well be named after a real dependency.
 		if slices.ContainsFunc(strings.Split(name, "/"), sample) && !slices.ContainsFunc(site.Withheld, func(w string) bool { return within(path.Dir(name), w) }) {
@@ -78,17 +79,8 @@ func packagesOf(site zones.Site) (p packages) {
 				group := strings.ReplaceAll(strings.TrimSpace(cmp.Or(pom.Group, pom.Parent)), ".", "/")
 				p.artifacts = append(p.artifacts, path.Join(group, strings.TrimSpace(pom.Artifact)))
 			}
-		case "pyproject.toml":
-			var manifest struct {
-				Project named
-				Tool    struct{ Poetry named }
-			}
-			_ = toml.Unmarshal([]byte(text), &manifest)
-			p.python = append(p.python, pythonName(manifest.Project.Name), pythonName(manifest.Tool.Poetry.Name))
-		case "setup.py", "setup.cfg":
-			if match := setupName.FindStringSubmatch(text); match != nil {
-				p.python = append(p.python, pythonName(match[1]))
-			}
+		default:
+			p.python = append(p.python, distribution(name, text))
 		}
 	}
 	for _, names := range []*[]string{&p.python, &p.node, &p.modules, &p.crates, &p.programs, &p.artifacts} {
@@ -99,6 +91,24 @@ func packagesOf(site zones.Site) (p packages) {
 		*names = slices.DeleteFunc(slices.Sorted(maps.Keys(set)), func(name string) bool { return name == "" || name == "." || strings.Contains(name, "..") })
 	}
 	return p
+}
+
+// distribution returns the name that a Python manifest gives its project, or "".
+func distribution(file, text string) string {
+	switch path.Base(file) {
+	case "pyproject.toml":
+		var manifest struct {
+			Project named
+			Tool    struct{ Poetry named }
+		}
+		_ = toml.Unmarshal([]byte(text), &manifest)
+		return pythonName(cmp.Or(manifest.Project.Name, manifest.Tool.Poetry.Name))
+	case "setup.py", "setup.cfg":
+		if match := setupName.FindStringSubmatch(text); match != nil {
+			return pythonName(match[1])
+		}
+	}
+	return ""
 }
 
 func sample(folder string) bool {

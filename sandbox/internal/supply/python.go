@@ -3,6 +3,7 @@ package supply
 import (
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"os"
 	"path"
@@ -10,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"cordon/sandbox/internal/jail"
 )
 
 func (p *plan) python() {
@@ -21,6 +24,37 @@ func (p *plan) python() {
 		p.searchPackages(p.mount(dir))
 	}
 	p.env = append(p.env, "PYTHONUSERBASE="+user, "PYTHONUNBUFFERED=1", "PIP_NO_INDEX=1", "UV_OFFLINE=1", "UV_NO_SYNC=1")
+	p.versionModules()
+}
+
+var versionSetting = regexp.MustCompile(`\b(?:version[-_]file|write_to)["']?\s*[=:]\s*["']([^"'\n]+\.py)["']`)
+
+const versionModule = `# The build writes this file and git ignores it, so the sandbox has a stand-in.
+import importlib.metadata
+
+try:
+    __version__ = version = importlib.metadata.version(%+q)
+except (ImportError, ValueError):
+    __version__ = version = "0.0.0"
+__version_tuple__ = version_tuple = tuple(int(part) if part.isdigit() else part for part in version.split("."))
+__commit_id__ = commit_id = None
+`
+
+// versionModules stands in for the module that setuptools-scm or hatch-vcs
+// writes, without which a package does not import. It goes by the mirror alone.
+func (p *plan) versionModules() {
+	for _, manifest := range p.Names {
+		if base := path.Base(manifest); base != "pyproject.toml" && base != "setup.py" {
+			continue
+		}
+		text := read(p.Files, manifest)
+		for _, match := range versionSetting.FindAllStringSubmatch(text, -1) {
+			name := path.Join(path.Dir(manifest), match[1])
+			if filepath.IsLocal(name) && !p.mirrors(name) && p.placeable(name) {
+				p.own = append(p.own, jail.Mount{Kind: jail.Text, To: name, Text: fmt.Sprintf(versionModule, distribution(manifest, text))})
+			}
+		}
+	}
 }
 
 // environment mounts dir if it is a virtual environment outside the project.
