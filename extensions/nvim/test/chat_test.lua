@@ -34,7 +34,7 @@ T["a task streams, shows its steps and a refusal, and is applied and undone"] = 
   ed:answers("1<CR>")
   ed:has_shop({})
   ed:type(":Cordon journal<CR>")
-  ed:sees("request  replay", "shop.py (3 lines concealed)", "refused")
+  ed:sees("request  replay", "shop.py (3 lines concealed)", "refusal")
   ed:type("<CR>")
   ed:sees("exactly as it was sent")
   check.equal(vim.trim(ed:text()), vim.trim(ed.model.requests[4]))

@@ -80,8 +80,8 @@ T["the code action for a comment draws in place too"] = function(ed)
     { "Done." }
   )
   ed:start()
-  ed:type("o# cordon: add os<Esc>gra")
-  ed:answers("1<CR>")
+  ed:type("o# cordon: add os<Esc>")
+  ed:acts("ask the agent")
   ed:sees("ga accept", "+ import os", "- # cordon: add os")
 end
 

@@ -88,10 +88,11 @@ end
 
 -- Starts Neovim with this init.lua.
 function Editor:launch(init, file)
-  self:write("../init.lua", [[
-      vim.o.columns, vim.o.lines, vim.o.swapfile = 160, 50, false
-      vim.o.statusline = "%t %{v:lua.require'cordon'.statusline()}"
-    ]] .. init)
+  local screen = [[
+    vim.o.columns, vim.o.lines, vim.o.swapfile = 160, 50, false
+    vim.o.statusline = "%t %{v:lua.require'cordon'.statusline()}"
+  ]]
+  self:write("../init.lua", init .. "\n" .. screen)
   local command = { vim.v.progpath, "--embed", "--headless", "-i", "NONE", "-u", self.dir .. "/init.lua", file }
   self.job = vim.fn.jobstart(command, { rpc = true, cwd = self.root, env = self.env, clear_env = true })
 end
@@ -202,6 +203,22 @@ function Editor:answers(keys)
   self:type(keys)
 end
 
+-- Picks the code action with this text.
+function Editor:acts(title)
+  self:lua(
+    [[
+      local title = ...
+      vim.ui.select = function(items, options, pick)
+        pick(vim.iter(items):find(function(item)
+          return options.format_item(item):find(title, 1, true) ~= nil
+        end))
+      end
+    ]],
+    title
+  )
+  self:type("gra")
+end
+
 function Editor:had_no_errors()
   local messages = self:messages()
   assert(not messages:find("stack traceback") and not messages:find("E%d+:"), "Neovim reported an error")
@@ -209,7 +226,8 @@ end
 
 function Editor:dump()
   local ok, text = pcall(function()
-    return is_blocked(self) and "Neovim waits for a key" or self:screen():gsub("\n~\n[~\n]*", "\n") .. self:messages()
+    return is_blocked(self) and "Neovim waits for a key"
+      or self:screen():gsub("\n~[ ~│]*%f[\n]", "") .. self:messages()
   end)
   return ok and text or "Neovim is not running"
 end

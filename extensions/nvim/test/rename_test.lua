@@ -35,6 +35,16 @@ T[":saveas of a closed file closes both"] = function(ed)
   ed:sees("closed · all of new.py", "closed · all of shop.py")
 end
 
+T[":file takes nothing from a file that has that name"] = function(ed)
+  ed:write("other.py", "a = 1\n")
+  ed:cordon("lock", "other.py:1")
+  start(ed)
+  ed:type(":file other.py<CR> z")
+  ed:sees("shop.py|4-6|")
+  ed:type(":bwipeout! other.py<CR>")
+  ed:has_zones("other.py:1-1 hidden, " .. both("shop.py"))
+end
+
 T["vim.lsp.util.rename moves the zones of an open file"] = function(ed)
   start(ed)
   ed:type(":lua vim.lsp.util.rename('shop.py', 'lib/new.py')<CR>")

@@ -28,8 +28,8 @@ end
 
 T["a code action locks"] = function(ed)
   ed:start()
-  ed:type("10Ggra")
-  ed:answers("1<CR>")
+  ed:type("10G")
+  ed:acts("lock shipping as interface")
   ed:has_zones("shop.py:9-10 interface")
 end
 
@@ -81,7 +81,7 @@ T["zones follow typing, and the cursor jumps among them"] = function(ed)
   ed:cordon("lock", "shop.py:13-14", "--level", "readonly")
   ed:start()
   ed:sees("■", "≡")
-  ed:type("ggoimport os<Esc>7Goaudit(amount)<Esc>")
+  ed:type("ggoimport os<Esc>6Goaudit(amount)<Esc>")
   ed:sees("■     audit(amount)", "\n  import os")
   for keys, line in vim.spairs({ ["1G ]"] = 5, ["5G ]"] = 15, ["5G ["] = 15, ["G ["] = 15 }) do
     ed:type(keys)
@@ -133,17 +133,19 @@ T["the live view follows typing, locks and the buffer"] = function(ed)
   ed:sees_no("What the model sees")
 end
 
-T["an explanation is fetched on demand, and hover only reads it"] = function(ed)
+T["an explanation is fetched once, on marking, and hover reads it"] = function(ed)
   ed.model:script({ "It is a flat fee." })
   ed:start()
   ed:type("10G:Cordon lock explain<CR>")
   ed:sees("? def shipping")
+  ed:wait("the explanation", function()
+    ed:type("K")
+    return ed:shows("It is a flat fee.")
+  end)
+  ed:type("<C-w>tk")
+  ed:sees_no("flat fee")
   ed:type(" x")
   ed:sees("It is a flat fee.")
-  ed:type("k")
-  ed:sees_no("flat fee")
-  ed:type("K")
-  ed:sees("explain", "It is a flat fee.")
   check.equal(#ed.model.requests, 1)
 end
 

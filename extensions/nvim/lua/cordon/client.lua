@@ -78,6 +78,7 @@ function M.start()
   if vim.fn.executable(cmd[1] or "") == 0 then
     M.problem = ("%s is not installed; see :checkhealth cordon"):format(cmd[1])
     text.warn(M.problem)
+    require("cordon.status").expire()
     return nil
   end
   local handlers = require("cordon.handlers")
@@ -94,6 +95,8 @@ function M.start()
       diagnostic = false,
       suggestions = require("cordon.suggest").enabled(),
     },
+    -- Neovim can rename and delete open files, but does not say all that this takes.
+    capabilities = { workspace = { workspaceEdit = { documentChanges = true } } },
     handlers = handlers.messages,
     commands = handlers.code_actions,
     -- Open buffers are sent to the server after this callback, and must come before any request.

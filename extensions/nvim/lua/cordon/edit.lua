@@ -19,7 +19,7 @@ function M.on_event(event)
   if show and event.kind == "step" then
     show(("%s %s"):format(event.tool or "", event.text))
   elseif show and vim.list_contains({ "refused", "failed", "notice", "test", "review" }, event.kind) then
-    show(event.kind .. ": " .. event.text)
+    show(event.text)
   end
 end
 
@@ -30,7 +30,7 @@ end
 local function show_reply(at, outcome, watching)
   local lines = {}
   for _, refusal in ipairs(outcome.refused or {}) do
-    table.insert(lines, "Refused: " .. text.line(refusal))
+    table.insert(lines, text.line(refusal))
   end
   vim.list_extend(lines, text.lines(outcome.reply or ""))
   if watching and vim.api.nvim_get_current_buf() == at.buf and table.concat(lines) ~= "" then

@@ -76,16 +76,18 @@ end
 --- Maps keys of the option `keys` in a buffer, and returns a function that brings back what they hid.
 ---@param buf integer
 ---@param mode string
----@param plugs table<string, string> by name in that option
+---@param actions table<string, fun(key: string)> by name in that option
 ---@return fun()
-function M.borrow(buf, mode, plugs)
+function M.borrow(buf, mode, actions)
   local hidden = {} ---@type table<string, table>
   vim.api.nvim_buf_call(buf, function()
-    for name, plug in pairs(plugs) do
+    for name, act in pairs(actions) do
       local key = config.options.keys[name]
       if key then
         hidden[key] = vim.fn.maparg(key, mode, false, true)
-        vim.keymap.set(mode, key, plug, { buffer = buf, nowait = true, desc = "Cordon " .. name })
+        vim.keymap.set(mode, key, function()
+          act(key)
+        end, { buffer = buf, nowait = true, desc = "Cordon " .. name })
       end
     end
   end)

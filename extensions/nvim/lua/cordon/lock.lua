@@ -108,7 +108,9 @@ function M.lock_path(at, words)
   end
   local uri = path_uri(at, path)
   if uri then
-    client.execute("lockPath", { uri = uri, level = level })
+    client.execute("lockPath", { uri = uri, level = level }, function(rule)
+      text.tell(("%s is %s"):format(rule.path, rule.level))
+    end)
   end
 end
 

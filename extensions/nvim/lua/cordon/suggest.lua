@@ -64,6 +64,17 @@ function M.dismiss()
   end
 end
 
+--- Keys that were typed ahead may have outdated the suggestion. The key then does what it usually does.
+---@param part? "word"|"line"
+---@return fun(key: string)
+local function inserter(part)
+  return function(key)
+    if not M.insert(part) then
+      vim.api.nvim_feedkeys(vim.keycode(key), "im", false)
+    end
+  end
+end
+
 ---@param spot Cordon.Spot
 ---@param suggestion string
 local function show(spot, suggestion)
@@ -82,10 +93,10 @@ local function show(spot, suggestion)
     hl_mode = "combine",
   })
   local give_back = keys.borrow(spot.buf, "i", {
-    suggestion = "<Plug>(cordon-suggestion)",
-    suggestion_word = "<Plug>(cordon-suggestion-word)",
-    suggestion_line = "<Plug>(cordon-suggestion-line)",
-    dismiss = "<Plug>(cordon-dismiss)",
+    suggestion = inserter(),
+    suggestion_word = inserter("word"),
+    suggestion_line = inserter("line"),
+    dismiss = M.dismiss,
   })
   shown = { spot = spot, text = suggestion, give_back = give_back }
 end
@@ -114,14 +125,15 @@ local function ask(spot, invoked)
   end)
 end
 
---- What is left of the suggestion, if all that happened is that the user typed its start.
+--- What is left of the suggestion, if the user has done no more than type its start.
 ---@param spot Cordon.Spot
 ---@return string?
-local function typed_through(spot)
+local function rest_at(spot)
   local was = shown and shown.spot
   if shown and was and was.buf == spot.buf and was.row == spot.row and was.count == spot.count then
     local whole = was.before .. shown.text
-    if was.after == spot.after and #spot.before > #was.before and vim.startswith(whole, spot.before) then
+    local typed = #spot.before > #was.before or vim.deep_equal(was, spot)
+    if typed and was.after == spot.after and #spot.before < #whole and vim.startswith(whole, spot.before) then
       return whole:sub(#spot.before + 1)
     end
   end
@@ -135,8 +147,8 @@ local function on_typing()
   if known and vim.deep_equal(spot, known.spot) then
     return
   end
-  local rest = typed_through(spot)
-  if rest and rest ~= "" then
+  local rest = rest_at(spot)
+  if rest then
     show(spot, rest)
   else
     ask(spot, false)
@@ -148,25 +160,28 @@ function M.invoke()
 end
 
 ---@param part? "word"|"line"
+---@return boolean inserted
 function M.insert(part)
-  local ghost = shown
+  local spot = here()
+  local rest = rest_at(spot)
   M.dismiss()
-  if not ghost or not vim.deep_equal(ghost.spot, here()) then
-    return
+  if not rest then
+    return false
   end
-  local pattern = ({ word = [[^\_s*\(\k\+\|.\)]], line = "^\n*[^\n]*" })[part]
-  local taken = pattern and vim.fn.matchstr((ghost.text:gsub("%z.*", "")), pattern) or ghost.text
-  local lines, row, column = vim.split(taken, "\n", { plain = true }), ghost.spot.row, #ghost.spot.before
+  local pattern = ({ word = "^%s*[%w_\128-\255]+", line = "^\n*[^\n]*" })[part]
+  local taken = not pattern and rest or rest:match(pattern) or rest:match("^%s*.")
+  local lines, row, column = vim.split(taken, "\n", { plain = true }), spot.row, #spot.before
   vim.go.undolevels = vim.go.undolevels -- `u` takes back the suggestion alone
   vim.api.nvim_buf_set_text(0, row, column, row, column, lines)
   vim.api.nvim_win_set_cursor(0, { row + #lines, (#lines == 1 and column or 0) + #lines[#lines] })
-  show(here(), ghost.text:sub(#taken + 1))
+  show(here(), rest:sub(#taken + 1))
+  return true
 end
 
 ---@param part? "word"|"line"
 ---@return boolean
 function M.accept(part)
-  if not shown then
+  if not rest_at(here()) then
     return left_to_neovim() and vim.lsp.inline_completion.get()
   end
   -- An `<expr>` mapping may not change text, but may put keys first in line.

@@ -9,6 +9,7 @@ local window = require("cordon.window")
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("cordon.view")
+local padding = vim.api.nvim_create_namespace("cordon.view.padding")
 
 ---@class Cordon.LiveView
 ---@field buf integer
@@ -72,16 +73,36 @@ local function draw(state, view)
     if row.level then
       marks.paint(buf, namespace, row.level, index, index, true)
     end
-    local gap = {}
-    for _ = row.start + 1, row["end"] do
-      table.insert(gap, { { (" "):rep(vim.o.columns), levels.group(row.level or "hidden", "Line") } })
-    end
-    if row.level == "hidden" or row.level == "interface" or #gap > 0 then
-      local marker =
-        { end_row = index, hl_group = levels.group(row.level or "hidden"), virt_lines = gap, strict = false }
+    if row.level == "hidden" or row.level == "interface" then
+      local marker = { end_row = index, hl_group = levels.group(row.level), strict = false }
       vim.api.nvim_buf_set_extmark(buf, namespace, index - 1, 0, marker)
     end
   end
+end
+
+--- Pads each marker to the height of the lines that it stands for.
+local function pad()
+  local win, source = window.of(live and live.buf), window.of(live and live.source)
+  if not (live and win and source) then
+    return
+  end
+  window.set(win, { wrap = vim.wo[source].wrap or #live.rows == 0, linebreak = vim.wo[source].linebreak })
+  vim.api.nvim_buf_clear_namespace(live.buf, padding, 0, -1)
+  local function height(of, first, last)
+    local count = vim.fn.line("$", of)
+    local lines = { start_row = math.min(first, count) - 1, end_row = math.min(last, count) - 1, start_vcol = 0 }
+    return vim.api.nvim_win_text_height(of, lines).all
+  end
+  for index, row in ipairs(live.rows) do
+    if row["end"] > row.start then
+      local gap, blank = {}, { { (" "):rep(vim.o.columns), levels.group(row.level or "hidden", "Line") } }
+      for line = 1, height(source, row.start, row["end"]) - height(win, index, index) do
+        gap[line] = blank
+      end
+      vim.api.nvim_buf_set_extmark(live.buf, padding, index - 1, 0, { virt_lines = gap, strict = false })
+    end
+  end
+  align()
 end
 
 local function fetch()
@@ -100,10 +121,7 @@ local function fetch()
       state.shown = view
       draw(state, view)
     end
-    for _, win in ipairs(vim.fn.win_findbuf(state.buf)) do
-      window.set(win, { wrap = view.closed ~= nil })
-    end
-    align()
+    pad()
   end)
 end
 
@@ -140,6 +158,7 @@ end
 local function watch(state)
   local group = vim.api.nvim_create_augroup("cordon.view", {})
   vim.api.nvim_create_autocmd({ "CursorMoved", "CursorMovedI", "WinScrolled" }, { group = group, callback = align })
+  vim.api.nvim_create_autocmd("WinResized", { group = group, callback = pad })
   vim.api.nvim_create_autocmd({ "BufEnter", "BufFilePost" }, {
     group = group,
     callback = vim.schedule_wrap(function(event)
@@ -170,7 +189,7 @@ function M.open(at)
     signcolumn = "yes",
     statuscolumn = "%s%=%{v:lua.require'cordon.view'.number()} ",
     scrolloff = 0,
-    wrap = false,
+    breakindent = vim.wo.breakindent,
     winfixbuf = true,
   })
   window.map(live.buf, { { "<CR>", "go to this line of the source", jump }, { "q", "close", close } })

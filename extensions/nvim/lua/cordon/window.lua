@@ -20,7 +20,8 @@ local namespace = vim.api.nvim_create_namespace("cordon.window")
 ---@return integer
 function M.buffer(name, uri)
   local buf = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(buf, ("cordon://%d/%s"):format(buf, text.line(name)))
+  local usual = "cordon://" .. name
+  vim.api.nvim_buf_set_name(buf, vim.fn.bufexists(usual) == 0 and usual or ("%s (%d)"):format(usual, buf))
   vim.bo[buf].bufhidden = "wipe"
   vim.bo[buf].undolevels = -1
   vim.bo[buf].modifiable = false

@@ -26,7 +26,12 @@ function headType(level: AnyLevel): vscode.TextEditorDecorationType {
     dark: { gutterIconPath: dark },
     gutterIconSize: "14px",
     // The API has no size or opacity for a label, so they ride on textDecoration.
-    after: { color: colourOf(level), fontStyle: "italic", margin: "0 0 0 3ch", textDecoration: "none; font-size: 85%; opacity: 0.85" },
+    after: {
+      color: colourOf(level),
+      fontStyle: "italic",
+      margin: "0 0 0 3ch",
+      textDecoration: "none; font-size: 85%; opacity: 0.85",
+    },
   });
 }
 

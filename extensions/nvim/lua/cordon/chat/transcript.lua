@@ -14,7 +14,7 @@ local STYLES = {
   ran = { "$", "CordonMuted" },
   plan = { "·", "CordonMuted" },
   failed = { "!", "CordonWarning", "Failed: " },
-  refused = { "✗", "CordonError", "Refused: " },
+  refused = { "✗", "CordonError" },
   notice = { "!", "CordonWarning" },
   test = { "≡", "CordonMuted" },
   review = { "≡", "CordonMuted" },
@@ -120,6 +120,8 @@ function Transcript:add(event)
   local streaming = last and last.kind == "text"
   if not (STYLES[event.kind] or event.kind == "text") or event.text == "" and not event.tool then
     return
+  elseif event.kind == "step" and (event.tool == "ask_user" or event.tool == "update_plan") then
+    return -- each has an event of its own
   elseif streaming and event.kind == "text" then
     last.text = last.text .. event.text
     self.drawn = math.min(self.drawn, #self.blocks - 1)

@@ -30,15 +30,13 @@ local open = {}
 
 ---@param state Cordon.Reviewing
 local function close(state)
-  if open[state.root] == state then
-    open[state.root] = nil
-    local here = window.of(state.list) or window.of(state.diff.after) or window.of(state.diff.before)
-    for _, buf in ipairs({ state.diff.before, state.diff.after, state.list }) do
-      window.close(buf)
-    end
-    if here and vim.api.nvim_win_is_valid(state.origin) then
-      vim.api.nvim_set_current_win(state.origin)
-    end
+  open[state.root] = open[state.root] ~= state and open[state.root] or nil
+  local here = window.of(state.list) or window.of(state.diff.after) or window.of(state.diff.before)
+  for _, buf in ipairs({ state.diff.before, state.diff.after, state.list }) do
+    window.close(buf)
+  end
+  if here and vim.api.nvim_win_is_valid(state.origin) then
+    vim.api.nvim_set_current_win(state.origin)
   end
 end
 
@@ -167,9 +165,12 @@ end
 
 ---@param state Cordon.Reviewing
 local function discard(state)
-  if vim.fn.confirm("Discard the whole proposal?", "&Discard\n&Keep", 2) == 1 then
-    proposal.discard(target.of(state.list))
-  end
+  local at = target.of(state.list)
+  vim.ui.select({ "Discard it", "Keep it" }, { prompt = "The whole proposal:" }, function(_, index)
+    if index == 1 then
+      proposal.discard(at)
+    end
+  end)
 end
 
 ---@param state Cordon.Reviewing
@@ -278,6 +279,7 @@ function M.show(root, review)
       buffer = each,
       callback = function()
         if open[root] == state then
+          open[root] = nil
           vim.schedule(function()
             close(state)
           end)

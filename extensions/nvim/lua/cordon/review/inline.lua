@@ -9,6 +9,9 @@ local M = {}
 
 local namespace = vim.api.nvim_create_namespace("cordon.inline")
 
+--- The commands that have a key while the diff shows.
+local COMMANDS = { "accept", "reject", "review" }
+
 --- By project.
 ---@type table<string, { buf: integer, review: Cordon.Review, give_back: fun() }>
 local shown = {}
@@ -70,7 +73,7 @@ local function heading(outcome, width)
     end
   end
   for _, refusal in ipairs(outcome.refused or {}) do
-    add(text.brief("Refused: " .. refusal, width - 2), "CordonError")
+    add(text.brief(refusal, width - 2), "CordonError")
   end
   local report = review.report
   for index, line in ipairs(report and report.lines or {}) do
@@ -79,7 +82,7 @@ local function heading(outcome, width)
     end
   end
   local hints = { { "  Cordon: " .. text.plural(#review.hunks, "hunk"), "CordonTitle" } }
-  for _, name in ipairs({ "accept", "reject", "review" }) do
+  for _, name in ipairs(COMMANDS) do
     local key = config.options.keys[name]
     vim.list_extend(hints, { { "   " .. (key or ":Cordon") .. " ", "CordonKey" }, { name, "CordonMuted" } })
   end
@@ -143,8 +146,13 @@ function M.show(buf, root, outcome)
       vim.fn.winrestview({ topfill = vim.api.nvim_win_text_height(win, { start_row = 0, end_row = 0 }).fill })
     end
   end)
-  local plugs = { accept = "<Plug>(cordon-accept)", reject = "<Plug>(cordon-reject)", review = "<Plug>(cordon-review)" }
-  shown[root] = { buf = buf, review = review, give_back = keys.borrow(buf, "n", plugs) }
+  local actions = {}
+  for _, name in ipairs(COMMANDS) do
+    actions[name] = function()
+      vim.cmd.Cordon(name)
+    end
+  end
+  shown[root] = { buf = buf, review = review, give_back = keys.borrow(buf, "n", actions) }
   return true
 end
 
