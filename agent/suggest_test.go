@@ -105,7 +105,7 @@ func TestSuggestionsFillInTheMiddleWhereTheServerCan(t *testing.T) {
 				http.NotFound(w, r)
 				return
 			}
-			io.WriteString(w, `{"content":"42","choices":[{"text":"42","message":{"content":"42"},"finish_reason":"stop"}]}`)
+			fmt.Fprint(w, `{"content":"42","choices":[{"text":"42","message":{"content":"42"},"finish_reason":"stop"}]}`)
 		}))
 		defer server.Close()
 		write(t, ConfigPath(), fmt.Sprintf("[author]\nmodel = 'big'\nbase_url = '%s/v1'\n[suggestions]\nmodel = 'coder'\n", server.URL))
