@@ -5,6 +5,8 @@ export PATH="$tools/bin:$PATH"
 
 has() { command -v "$1" >/dev/null; }
 
+has_conda() { has micromamba || has mamba || has conda; }
+
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
 # system_install PACKAGE... uses the system's package manager.
@@ -12,7 +14,7 @@ system_install() {
   echo "Installing $*"
   if has apt-get; then
     as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
   elif has dnf; then
     as_root dnf install -y "$@"
   elif has pacman; then

@@ -65,10 +65,12 @@ func (t *terminal) askForModel(m *agent.Model) error {
 		}
 		m.Provider, m.BaseURL = "openai", cmp.Or(url, suggested)
 	}
-	for ok := true; m.Name == ""; {
-		if m.Name, ok = t.read("The model's name:"); !ok {
+	for m.Name == "" {
+		name, ok := t.read("The model's name:")
+		if !ok {
 			return cancelled
 		}
+		m.Name = name
 	}
 	if m.APIKeyEnv == "" && os.Getenv(variable) != "" && t.choose("Use the key in $"+variable+"?", "yes", "no") == "yes" {
 		m.APIKeyEnv = variable

@@ -12,6 +12,7 @@ import (
 	"os"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"cordon/lsp"
 	"cordon/zones"
@@ -35,13 +36,14 @@ type commands struct {
 	Exec    execCommand    `cmd:"" group:"Agent" help:"Run a command in the sandbox, and exit with its status."`
 	Log     logCommand     `cmd:"" group:"Agent" help:"List what was sent and what was refused."`
 
-	Init    initCommand    `cmd:"" group:"Set-up" help:"Choose the model."`
-	Import  importCommand  `cmd:"" group:"Set-up" help:"Take over zones, closed paths and words from aiedit."`
-	Doctor  doctorCommand  `cmd:"" group:"Set-up" help:"Check the sandbox, the toolchains and the model."`
-	Demo    demoCommand    `cmd:"" group:"Set-up" help:"Take a tour, in a temporary folder."`
-	LSP     lspCommand     `cmd:"" group:"Set-up" name:"lsp" help:"Serve an editor on stdin and stdout."`
-	MCP     mcpCommand     `cmd:"" group:"Set-up" name:"mcp" help:"Offer the tools to an MCP client on stdin and stdout."`
-	Version versionCommand `cmd:"" group:"Set-up" help:"Print the version."`
+	Init       initCommand       `cmd:"" group:"Set-up" help:"Choose the model."`
+	Import     importCommand     `cmd:"" group:"Set-up" help:"Take over zones, closed paths and words from aiedit."`
+	Doctor     doctorCommand     `cmd:"" group:"Set-up" help:"Check the sandbox, the toolchains and the model."`
+	Demo       demoCommand       `cmd:"" group:"Set-up" help:"Take a tour, in a temporary folder."`
+	LSP        lspCommand        `cmd:"" group:"Set-up" name:"lsp" help:"Serve an editor on stdin and stdout."`
+	MCP        mcpCommand        `cmd:"" group:"Set-up" name:"mcp" help:"Offer the tools to an MCP client on stdin and stdout."`
+	Completion completionCommand `cmd:"" group:"Set-up" help:"Print a shell's completion script."`
+	Version    versionCommand    `cmd:"" group:"Set-up" help:"Print the version."`
 }
 
 func main() { os.Exit(run(os.Args[1:], newTerminal())) }
@@ -61,6 +63,10 @@ func run(args []string, t *terminal) int {
 		kong.Description("Lock lines of a project from an AI agent."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Bind(t), kong.BindSingletonProvider(func() (*zones.Project, error) { return zones.Open(".") }))
+	if len(args) == 1 && args[0] == completeFlag {
+		kongplete.Complete(parser)
+		return 0
+	}
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(1, len(args)):], "--help")
 	} else if args[0] == "--version" {

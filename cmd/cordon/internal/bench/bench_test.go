@@ -1,0 +1,154 @@
+// Package bench is `make bench`. Each benchmark prints its rows once, beside a baseline from the same run.
+package bench
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"cordon/agent"
+	"cordon/agent/replay"
+	"cordon/zones"
+)
+
+func row(work string, ms, baseline, reach float64) {
+	fmt.Printf("%-46s %8.1f ms   baseline %6.1f ms   %5.2fx   (reach %gx)\n", work, ms, baseline, ms/baseline, reach)
+}
+
+func expect(got, part string) {
+	if !strings.Contains(got, part) {
+		panic(fmt.Sprintf("want %q in %.300s", part, got))
+	}
+}
+
+func BenchmarkLargeFile(b *testing.B) { benchFile(b, 10_000, 50) }
+
+func BenchmarkTenTimesTheFile(b *testing.B) { benchFile(b, 100_000, 500) }
+
+func benchFile(b *testing.B, lines, zoneCount int) {
+	dir := benchMachine(b)
+	project, text, locked := largeFile(filepath.Join(dir, "project"), lines, zoneCount)
+	fmt.Printf("\n%d lines of Python, %d zones\n", len(text), len(locked))
+	// The work is on a visible line in the middle of the file, which occurs once.
+	line, whole := len(text)/2, strings.Join(text, "\n")
+	inZone := func() (in bool) {
+		for _, d := range locked {
+			in = in || d.Start-1 <= line && line < d.End
+		}
+		return in
+	}
+	for inZone() || !strings.HasPrefix(text[line], "        return ") || strings.Count(whole, text[line]) > 1 {
+		line++
+	}
+	ok(os.WriteFile(filepath.Join(dir, "edited.py"), []byte(strings.Replace(whole, text[line], text[line]+" # 0", 1)), 0o666))
+	baseline := timed(30, 50, func(int) {
+		_ = exec.Command("git", "diff", "--no-index", filepath.Join(project.Root(), "large.py"), filepath.Join(dir, "edited.py")).Run()
+	})
+
+	draft := sure(project.Draft(nil))
+	row("one guarded edit, all checks", timed(20, 50, func(i int) {
+		sure(draft.Edit("large.py", text[line], fmt.Sprint(text[line], " # ", i), false))
+		sure(draft.SyntaxError("large.py"))
+	}), baseline, 3)
+	sure(project.Discard())
+
+	model := sure(replay.Start())
+	defer model.Close()
+	b.Setenv("CORDON_BASE_URL", model.URL()+"/v1")
+	b.Setenv("CORDON_MODEL", "replay")
+	server, document := startServer(project.Root(), "large.py")
+	defer server.stop()
+	at := func(line, column int) object { return object{"line": line, "character": column} }
+	version, column := 0, len(text[line])
+	keystroke := func() {
+		version++
+		change := object{"range": object{"start": at(line, column), "end": at(line, column)}, "text": " "}
+		server.send(object{"method": "textDocument/didChange", "params": object{
+			"textDocument": object{"uri": document["uri"], "version": version}, "contentChanges": []object{change}}})
+		column++
+	}
+	// Each request follows a keystroke, and keystrokes come as fast as from a quick typist.
+	typing := func(n int, request func()) float64 {
+		return timedParts(n, 95, func(int) time.Duration {
+			time.Sleep(60 * time.Millisecond)
+			start := time.Now()
+			keystroke()
+			request()
+			return time.Since(start)
+		})
+	}
+	time.Sleep(2 * time.Second)
+	last := locked[len(locked)-1]
+	row("keystroke to updated zones (p95)", typing(60, func() {
+		expect(server.call("textDocument/inlayHint", object{"textDocument": document, "range": object{"start": at(last.Start-9, 0), "end": at(last.End, 0)}}), "label")
+	}), baseline, 0.5)
+	row("keystroke and hover (p95)", typing(60, func() {
+		expect(server.call("textDocument/hover", object{"textDocument": document, "position": at(locked[0].Start, 8)}), "hidden")
+	}), baseline, 0.5)
+	row("keystroke and code actions (p95)", typing(60, func() {
+		cursor := object{"start": at(line, 9), "end": at(line, 9)}
+		expect(server.call("textDocument/codeAction", object{"textDocument": document, "range": cursor, "context": object{"diagnostics": []any{}}}), "interface")
+	}), baseline, 0.5)
+
+	// In process, since the server first waits for a pause in typing. The replay answers at once.
+	ok(project.OpenBuffer("large.py", 0, text))
+	suggester := agent.NewSuggester(project)
+	row("keystroke and suggestion (p95)", timed(40, 95, func(i int) {
+		typed := text[line] + " or self.fallback(context, rounding, precision)"[:i+1]
+		ok(project.EditBuffer("large.py", i+1, zones.LineEdit{Start: line, End: line + 1, Lines: []string{typed}}))
+		expect(sure(suggester.Suggest(b.Context(), "large.py", line, len(typed))), "replay")
+	}), baseline, 2)
+	fmt.Printf("%-46s %8.0f MB\n", "server's memory at peak", server.memory("VmHWM"))
+}
+
+func BenchmarkLargeTree(b *testing.B) { benchTree(b, "src", 500) }
+
+func BenchmarkATenthOfTheTree(b *testing.B) { benchTree(b, "src/crypto", 50) }
+
+func benchTree(b *testing.B, folder string, zoneCount int) {
+	dir := benchMachine(b)
+	project, name, locked := largeTree(filepath.Join(dir, "project"), folder, zoneCount)
+	root := project.Root()
+	fmt.Printf("\n%d files of Go's %s, %d zones\n", strings.Count(output(root, "git", "ls-files", ":!.cordon"), "\n")+1, folder, zoneCount)
+	time.Sleep(3 * time.Second) // a file that was written just now is read again each time
+
+	const literal = "SetDeadline("
+	draft := sure(project.Draft(nil))
+	search := func(int) {
+		expect(fmt.Sprint(sure(draft.Search(regexp.MustCompile(regexp.QuoteMeta(literal)), ".", "", 200))), literal)
+	}
+	start := time.Now()
+	search(0)
+	fmt.Printf("%-46s %8.1f ms\n", "first search, with the scan for secrets", time.Since(start).Seconds()*1000)
+	row("search for a literal", timed(10, 50, search), timed(10, 50, func(int) { output(root, "rg", "-F", literal, ".") }), 2)
+
+	source := filepath.Join(goRoot(), folder) + "/."
+	copying := timed(3, 50, func(i int) { output(dir, "cp", "-r", "--no-preserve=mode", source, fmt.Sprint("copy", i)) })
+	start = time.Now()
+	output(root, "cordon", "exec", "--", "true")
+	fmt.Printf("%-46s %8.1f ms\n", "first `cordon exec -- true`", time.Since(start).Seconds()*1000)
+	row("`cordon exec -- true`, one file changed", timed(7, 50, func(i int) {
+		ok(os.WriteFile(filepath.Join(root, "changed.txt"), fmt.Append(nil, i), 0o666))
+		output(root, "cordon", "exec", "--", "true")
+	}), copying, 0.5)
+
+	var server *benchServer
+	row("server start to first hover", timedParts(5, 50, func(int) time.Duration {
+		if server != nil {
+			server.stop()
+		}
+		start := time.Now()
+		var document object
+		server, document = startServer(root, name)
+		expect(server.call("textDocument/hover", object{"textDocument": document, "position": object{"line": locked.Start, "character": 1}}), "contents")
+		return time.Since(start)
+	}), copying, 0.5)
+	defer server.stop()
+	time.Sleep(10 * time.Second)
+	fmt.Printf("%-46s %8.0f MB idle, %.0f MB at peak   (reach 100 and 400)\n", "server's memory", server.memory("VmRSS"), server.memory("VmHWM"))
+}
