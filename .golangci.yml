@@ -11,3 +11,6 @@ formatters:
   enable: [gofmt]
 run:
   allow-parallel-runners: true
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -41,7 +41,7 @@ func (r *run) check() error {
 			return err
 		}
 	}
-	p.Report.Run, p.TokensIn, p.TokensOut = r.Outcome.Run, r.InputTokens, r.OutputTokens
+	p.Run, p.TokensIn, p.TokensOut = r.Outcome.Run, r.InputTokens, r.OutputTokens
 	return saveReport(r.draft, p.Report)
 }
 

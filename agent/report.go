@@ -76,11 +76,12 @@ func (r Report) Lines() (lines []string) {
 }
 
 func listed(title string, items []string, most int) (lines []string) {
+	if len(items) > 0 {
+		lines = []string{title}
+	}
 	for i, item := range items {
 		if i == most {
 			return append(lines, fmt.Sprintf("  and %d more", len(items)-most))
-		} else if i == 0 {
-			lines = []string{title}
 		}
 		lines = append(lines, "  "+item)
 	}
