@@ -83,6 +83,9 @@ func (p *Project) SaveBuffer(path string) error {
 		if b.file.Empty() {
 			return nil
 		}
+		if err := p.ledger.Update(func(tx *ledger.Tx) error { return tx.Watched(abs, b.file) }); err != nil {
+			return err
+		}
 		return p.ledger.Update(func(tx *ledger.Tx) error {
 			saved := tx.Load(abs)
 			now := anchor.NewText(abs, saved.Lines)

@@ -33,8 +33,10 @@ func Compare(before, after *Text) *Change {
 	var gap diff.Hunk
 	keep := func(i, j int) {
 		gap.Old.End, gap.New.End = atA[i], atB[j]
-		if h := diff.Trim(before.normal(), after.normal(), gap); !h.Old.Empty() || !h.New.Empty() {
-			c.hunks = append(c.hunks, h)
+		for _, part := range c.apart(gap) {
+			if h := diff.Trim(before.normal(), after.normal(), part); !h.Old.Empty() || !h.New.Empty() {
+				c.hunks = append(c.hunks, h)
+			}
 		}
 		gap.Old.Start, gap.New.Start = atA[i]+1, atB[j]+1
 	}
@@ -49,6 +51,30 @@ func Compare(before, after *Text) *Change {
 		keep(i, j)
 	}
 	return c
+}
+
+// apart splits h at its blank lines if each paragraph was plainly edited where it stands.
+func (c *Change) apart(h diff.Hunk) (parts []diff.Hunk) {
+	was, now := paragraphs(c.before.Lines, h.Old), paragraphs(c.after.Lines, h.New)
+	if len(was) < 2 || len(was) != len(now) {
+		return []diff.Hunk{h}
+	}
+	likeness := func(i, j int) float64 {
+		if i < 0 || i == len(was) {
+			return 0
+		}
+		return overlap(words(was[i].Of(c.before.Lines)), words(now[j].Of(c.after.Lines)))
+	}
+	rest := h
+	for i := range now {
+		if own := likeness(i, i); own < 0.5 || own <= max(likeness(i-1, i), likeness(i+1, i)) {
+			return []diff.Hunk{h}
+		}
+		part := rest
+		part.Old.End, part.New.End = was[i].End, now[i].End
+		parts, rest.Old.Start, rest.New.Start = append(parts, part), was[i].End, now[i].End
+	}
+	return append(parts, rest)
 }
 
 // Follow returns the places of z, a zone of the earlier text, in the later one.

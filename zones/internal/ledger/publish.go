@@ -25,6 +25,19 @@ func (tx *Tx) Remember(abs string, f *File) {
 	tx.Writes = append(tx.Writes, w)
 }
 
+// Watched remembers f, whose every edit was tracked, if that is the text now saved at abs.
+// The next load then needs no diff, which would grow zones over the edits beside them.
+func (tx *Tx) Watched(abs string, f *File) error {
+	var memory File
+	if err := tx.ledger.state.Load(memoryName(abs), &memory); err != nil {
+		return err
+	}
+	if !memory.Empty() && !slices.Equal(memory.Lines, f.Lines) && slices.Equal(tx.ledger.Plain(abs).Lines, f.Lines) {
+		tx.Remember(abs, f.Reconcile(abs, &memory))
+	}
+	return nil
+}
+
 // Publish remembers f and makes the stores describe it, less the records to
 // drop. A record whose text is unchanged stays as it is, byte for byte.
 // It returns f with the records as they now stand.
