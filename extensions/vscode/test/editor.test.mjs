@@ -10,7 +10,7 @@ import { eventually, User } from "./user.mjs";
 import { missingPrograms, Workbench, writeFiles } from "./workbench.mjs";
 
 const edit = (path, old_string, new_string) => ["edit_file", { path, old_string, new_string }];
-const gone = (locator) => locator.waitFor({ state: "hidden" });
+const gone = (locator) => locator.first().waitFor({ state: "hidden" });
 
 describe("the packaged extension", { skip: missingPrograms() }, () => {
   let bench, model, page, user, chat, project, failed;
@@ -111,7 +111,7 @@ describe("the packaged extension", { skip: missingPrograms() }, () => {
 
   step("closes a folder from the explorer, and lists all zones", async () => {
     await user.row("contracts").click({ button: "right" });
-    await user.menu("Cordon", "Lock File or Folder");
+    await user.menu("Cordon", /Lock File or Folder/);
     await user.pick("closed");
     await user.run("Cordon: List All Zones");
     await user.row(/contracts.*closed/).waitFor();
@@ -225,6 +225,7 @@ describe("the packaged extension", { skip: missingPrograms() }, () => {
     await user.goTo("def total(prices):");
     await user.press("Control+s");
     await eventually(() => assert.doesNotMatch(saved("pricing.py"), /599|: list/));
+    await zonesBecome(["pricing.py:4-7 interface", "pricing.py:10-11 readonly", "pricing.py:14-15 confirm"]);
   });
 
   step("asks the filter's and the model's questions in a follow-up turn", async () => {

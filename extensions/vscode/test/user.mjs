@@ -55,10 +55,15 @@ export class User {
     await this.pick(command);
   }
 
-  async open(name) {
-    await this.quickOpen(name);
-    await this.pick(name);
-    await this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  // The list of files shifts as results come in, so a click can miss.
+  open(name) {
+    const focused = this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="/${name}"]`);
+    return eventually(async () => {
+      await this.quickOpen(name);
+      const label = this.box.locator(".label-name", { hasText: new RegExp(`^${name}$`) });
+      await label.first().click({ timeout: 5000 });
+      await focused.waitFor({ timeout: 5000 });
+    });
   }
 
   line(text, editor = this.editor) {
@@ -67,7 +72,7 @@ export class User {
 
   // Puts the cursor at the end of the line that has `text`, or selects that line and `more` after it.
   async goTo(text, more) {
-    await this.line(text).click({ position: { x: 2, y: 5 } });
+    await this.line(text).click({ position: { x: 70, y: 5 } }); // clear of the light bulb
     if (more === undefined) return this.press("End");
     return this.press(...Array(more + 1).fill("Control+l"));
   }

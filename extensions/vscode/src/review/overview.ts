@@ -135,7 +135,8 @@ export class Overview {
     const count = all.reduce((sum, { hunks }) => sum + hunks.length, 0);
     const folderOf = (shown: Shown): Node =>
       new Node(nameOf(shown.root), { iconPath: new vscode.ThemeIcon("root-folder") }).with(nodesOf(shown));
-    this.tree.show(this.projects.all.length > 1 ? all.map(folderOf) : all.flatMap(nodesOf));
+    const several = Math.max(all.length, vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+    this.tree.show(several ? all.map(folderOf) : all.flatMap(nodesOf));
     this.tree.view.badge = { value: count, tooltip: `${plural(count, "hunk")} to review` };
     this.item.text = `$(diff) Review ${plural(count, "hunk")}`;
     if (count > 0) this.item.show();
