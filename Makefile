@@ -55,7 +55,7 @@ lint: tools $(packages)
 test: lint test-go test-nvim test-vscode test-release
 
 test-go: tools
-	go test -race -timeout 45m ./...
+	GORACE=atexit_sleep_ms=0 go test -race -timeout 45m ./...
 
 test-nvim: tools build
 	$(MAKE) -C extensions/nvim test

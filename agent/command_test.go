@@ -110,3 +110,12 @@ func TestR15LockingWhatOnlyACommandReadRestartsTheContext(t *testing.T) {
 		t.Errorf("the last request is %s", requests[2])
 	}
 }
+
+func TestAFailureThatNamesNoStubIsNotCalledReal(t *testing.T) {
+	project := commandProject(t)
+	request, _ := lastRequest(t, project, nil, call("run_command", "command", "echo 1 failed; false"))
+	mentions(t, request, "catches the stub's error")
+	if request, _ = lastRequest(t, project, nil, call("run_command", "command", "false")); strings.Contains(request, "catches the stub's error") {
+		t.Error("a command that is no test got the note on stubs")
+	}
+}

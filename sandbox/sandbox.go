@@ -54,6 +54,8 @@ type Result struct {
 	Stopped string
 	// Kept has each file that it changed, if Keep was set and it was not stopped.
 	Kept []zones.Kept
+	// Stubs is set if the mirror had any.
+	Stubs bool
 	// RealRoot is set if the output may name the project by this path too, beside zones.MirrorPath.
 	RealRoot string
 }
@@ -102,7 +104,7 @@ func (c Command) run(ctx context.Context, open func(context.Context, zones.Progr
 		return result, err
 	}
 	defer exit.Close()
-	result = Result{Status: exit.Status, Stopped: string(exit.Stopped)}
+	result = Result{Status: exit.Status, Stopped: string(exit.Stopped), Stubs: len(m.Stubbed) > 0}
 	if slices.Contains(spec.Mounts, jail.Mount{Kind: jail.Link, From: spec.Dir, To: m.Site.Root}) {
 		result.RealRoot = m.Site.Root
 	}

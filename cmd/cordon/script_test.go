@@ -29,7 +29,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, "HOME="+home, "XDG_CONFIG_HOME="+home+"/config", "XDG_STATE_HOME="+home+"/state",
-				"XDG_CACHE_HOME="+home+"/cache", "GIT_CONFIG_NOSYSTEM=1", "CI="+os.Getenv("CI"),
+				"XDG_CACHE_HOME="+home+"/cache", "GIT_CONFIG_NOSYSTEM=1", "CI="+os.Getenv("CI"), "GORACE="+os.Getenv("GORACE"),
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
 				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid")
 			if _, err := os.Stat(filepath.Join(env.WorkDir, "p")); err == nil {

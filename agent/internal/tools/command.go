@@ -75,7 +75,11 @@ func (b *Box) runCommand(ctx context.Context, line string, keep bool) (string, e
 	if c.After != nil {
 		c.After(ending)
 	}
-	parts := []string{out.text(result.RealRoot), ending, out.stubNote()}
+	printed := out.text(result.RealRoot)
+	parts := []string{printed, ending, out.stubNote()}
+	if result.Stubs && result.Status != 0 && failing.MatchString(printed) {
+		parts = append(parts, caughtNote)
+	}
 	if refused {
 		parts = append(parts, "Nothing was kept: "+unkept.Error()+".")
 	} else if keep {
@@ -108,6 +112,7 @@ type output struct {
 
 var (
 	stubFailure = regexp.MustCompile(regexp.QuoteMeta(zones.StubMark) + `([^\n"'\\]{1,200}?:\d+-\d+)`)
+	failing     = regexp.MustCompile(`(?i)\bfail`)
 	colours     = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 )
 
@@ -150,11 +155,13 @@ func (o *output) text(realRoot string) string {
 	return strings.TrimRight(strings.ToValidUTF8(colours.ReplaceAllString(text, ""), "\ufffd"), "\n")
 }
 
+const caughtNote = "A test that runs concealed code can also fail without naming a stub, if other code catches the stub's error. Any other failure is real."
+
 func (o *output) stubNote() string {
 	if len(o.stubs) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("The output names stubs, which stand in for concealed code here: %s. A failure that says %q cannot pass in the sandbox, "+
-		"and is no fault of yours or of the real code. Leave it, and tell the user that `cordon exec --real` runs those tests. Other failures are real.",
+		"and is no fault of yours or of the real code. Leave it, and tell the user that `cordon exec --real` runs those tests.",
 		strings.Join(o.stubs, ", "), strings.TrimRight(zones.StubMark, ": "))
 }

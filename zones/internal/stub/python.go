@@ -11,12 +11,13 @@ import (
 
 // pythonRuntime defines stub(message, known): a class that raises on any use,
 // but for looking up a key of known. While a module is being imported, a use
-// gives the class again. It is an Exception so that "except" can name it.
+// gives the class again. It also prints its message, in case the error is caught.
+// It is an Exception so that "except" can name it.
 //
 //go:embed runtime/stub.py
 var pythonRuntime string
 
-var pythonMaker = `(lambda g: exec(` + strconv.Quote(pythonRuntime) + `, g) or g["stub"])({})`
+var pythonMaker = `(lambda g: exec(` + strconv.Quote(pythonRuntime) + `, g) or g["stub"])({"__name__": "cordon"})`
 
 func python() *language {
 	return &language{

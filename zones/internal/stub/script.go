@@ -22,7 +22,8 @@ func script(typed bool) *language {
 	const method = `((?:(?:public|private|protected|static|override|async|get|set) )*\*? ?[\w$#]+\??) ?(<.*?>)? ?(\(.*)`
 	functions := "function_declaration generator_function_declaration function_expression generator_function arrow_function method_definition "
 	l := &language{
-		fail: "throw new Error(§);", separator: "; ", elided: "any", typed: typed,
+		// A stub prints too, since a server or a retry may catch what it throws.
+		fail: "throw (globalThis.console.error(§), new Error(§));", separator: "; ", elided: "any", typed: typed,
 		functions: words(functions),
 		blocks:    words("statement_block switch_case switch_default"),
 		cases:     words("switch_case switch_default"),
@@ -67,6 +68,7 @@ func script(typed bool) *language {
 	}
 	if typed {
 		l.statement, l.tidy = typedStatement, tidyTyped
+		l.fail = strings.Replace(l.fail, "globalThis.console", "(globalThis as any).console", 1)
 	}
 	return l
 }

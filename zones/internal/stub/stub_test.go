@@ -188,7 +188,8 @@ func TestZonesThatCutAcrossSyntaxStillParse(t *testing.T) {
 func TestAZoneWhoseSkeletonDoesNotParseTakesInItsStatement(t *testing.T) {
 	lines := strings.Split("function f() {\n  a()\n  g(function () {\n  }{\n    b()\n  })\n  c()\n}\n", "\n")
 	out := strings.Join(Fill("a.js", lines, []Zone{{Span: text.Span{Start: 3, End: 4}, Name: "a.js:4-4"}}), "\n")
-	if want := "function f() {\n  a()\n  throw new Error(\"" + Mark + "a.js:4-4\");\n\n\n\n  c()\n}\n"; out != want {
+	failure := strings.ReplaceAll(script(false).fail, "§", `"`+Mark+`a.js:4-4"`)
+	if want := "function f() {\n  a()\n  " + failure + "\n\n\n\n  c()\n}\n"; out != want {
 		t.Errorf("got:\n%s", out)
 	}
 }

@@ -1,4 +1,4 @@
-const fail = () => { throw new Error(message); };
+const fail = () => { console.error(message); throw new Error(message); };
 const probed = (k) => typeof k == 'symbol' ? k != Symbol.toPrimitive && k != Symbol.iterator : /^(then|__esModule|default)$/.test(k);
 const own = (t, k) => Object.hasOwn(t, k) && (known || k != 'length') || !known && /^(bind|call|apply)$/.test(String(k));
 const value = new Proxy(known || function () {}, {

@@ -6,8 +6,9 @@ def loading():
 def stub(message, known={}):
  def use(*a, **k):
   __tracebackhide__ = True
-  if not loading(): raise RuntimeError(message)
-  return value
+  if loading(): return value
+  print(message, file=sys.__stderr__)
+  raise RuntimeError(message)
  def giving(empty): return lambda *a: (use(), print(message, file=sys.stderr), empty())[2]
  def absent(*a): raise AttributeError(message)
  def attempt(s, make):
