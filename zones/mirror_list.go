@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,14 +145,16 @@ func addLinks(items map[string]item, links map[string]string) {
 	}
 }
 
-// program tells this build of Cordon from another, whose stubs may differ.
+// program tells this build of Cordon from another, whose stubs and rules may differ.
+// The copy in an editor's extension counts as the same.
 var program = sync.OnceValue(func() string {
 	path, _ := os.Executable()
 	info, err := os.Stat(path)
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	build, _ := debug.ReadBuildInfo()
+	return fmt.Sprintf("%x", digest(info.Size(), build))
 })
 
 // mirrorBasis digests what can change the view of a file that has not changed

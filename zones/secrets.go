@@ -30,6 +30,12 @@ type secretCache struct {
 	last *masker
 }
 
+// scans are kept between processes, unless another build, with other rules, made them.
+type scans struct {
+	Program string             `json:"program"`
+	Files   map[string]scanned `json:"files"`
+}
+
 type scanned struct {
 	Size   int64    `json:"s"`
 	Time   int64    `json:"t"`
@@ -100,8 +106,8 @@ func (s *survey) scanSaved() (known []string, err error) {
 	c, stateName := &s.secrets, s.stateName("secrets.json")
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.files == nil && s.state.Load(stateName, &c.files) != nil {
-		c.files = nil // it is only a cache
+	if kept := (scans{}); c.files == nil && s.state.Load(stateName, &kept) == nil && kept.Program == program() {
+		c.files = kept.Files
 	}
 	results := make([]scanned, len(names))
 	inParallel(len(names), func(i int) {
@@ -133,7 +139,7 @@ func (s *survey) scanSaved() (known []string, err error) {
 	if c.files = files; same {
 		return known, nil
 	}
-	return known, s.state.Locked(func() error { return s.state.Commit(s.state.Put(stateName, files)) })
+	return known, s.state.Locked(func() error { return s.state.Commit(s.state.Put(stateName, scans{program(), files})) })
 }
 
 // found returns the secrets in the visible lines of f. The index has found its zones.

@@ -33,6 +33,7 @@ func Find(path string, lines []string) []string {
 			case c.bare && kind == codeFile:
 				expressions = append(expressions, value)
 			case c.bare && kind != yamlFile && strings.Contains(value, " "): // a sentence
+			case kind == codeFile && isExample(line, value):
 			case c.label.accepts(value) && (kind != translationFile || !isPlainText(value)):
 				values = append(values, value)
 			}

@@ -156,6 +156,7 @@ func TestS4_OrdinaryCodeIsUntouched(t *testing.T) {
 		check(t, "README.md", line)
 	}
 	check(t, "a.py", "password = other\nself.secret = value")
+	check(t, "a.js", ` * res.set({ "X-API-Key": "demo" });`+"\n"+`// password = "«swordfish»"`)
 	check(t, "locales/de.json", `{"password": "Passwort"}`)
 }
 

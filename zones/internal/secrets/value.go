@@ -79,6 +79,12 @@ var placeholder = lazy(`(?i)\$\{|\$\(|\{\{|#\{|<%|\\\(|\{[\w.\[\]]*\}|%\(|%[sqvd
 	`|redacted|masked|todo|empty|unset|inherit|include|omit|same-origin|read|write|pass|passwd|password)$` +
 	`|^[~^]?\d+\.\d+\.\d+$`)
 
+// isExample reports whether v is a short word in a comment. Masking that word in
+// all the project's strings would break tests and protect nothing.
+func isExample(line, v string) bool { return shortWord().MatchString(v) && comment().MatchString(line) }
+
+var shortWord, comment = lazy(`^[A-Za-z]{1,5}$`), lazy(`^\s*(?:\* |/\*|//|# |>>> )`)
+
 // lazy compiles a pattern on first use, to keep it out of start-up.
 func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })

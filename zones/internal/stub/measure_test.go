@@ -103,7 +103,13 @@ for (const name of fs.readdirSync(".")) {
 	".java": {"sh", "-c", `javac -proc:none -Xmaxerrs 100000 -XDshould-stop.ifError=PARSE -XDshould-stop.ifNoError=PARSE *.java 2>&1 | grep ': error'; true`},
 	".rb":   {"ruby", "-W0", "-e", `Dir["*"].each { |f| begin RubyVM::InstructionSequence.compile_file(f); rescue SyntaxError; puts f + ":" end }`},
 	".php":  {"sh", "-c", `for f in *; do php -n -l $f >/dev/null 2>&1 || echo $f:; done`},
-	".c":    {"sh", "-c", `for f in *; do gcc -w -fsyntax-only $f 2>/dev/null || echo $f:; done`},
+	".c":    gcc("c"), ".h": gcc("c++"), ".cc": gcc("c++"), ".cpp": gcc("c++"),
+}
+
+// gcc checks names and types too, so only its syntax errors count. CPATH says where headers are.
+func gcc(language string) []string {
+	return []string{"sh", "-c", `for f in *; do gcc -x ` + language + ` -w -fsyntax-only $f 2>&1 |
+		grep -qE 'fatal error|error: (expected|stray|unterminated|missing terminating|#)' && echo $f:; done; true`}
 }
 
 // parses judges by the language's own parser, or by tree-sitter if there is no judge for it.

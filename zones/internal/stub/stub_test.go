@@ -185,6 +185,14 @@ func TestZonesThatCutAcrossSyntaxStillParse(t *testing.T) {
 	}
 }
 
+func TestAClassWithAMacroBeforeItsNameIsNoFunction(t *testing.T) {
+	need(t, "g++")
+	real, locks := marked("#define SHOP_API\nclass SHOP_API Till {\n public:\nH|  int fee() { return 7; }\n  int total();\n};\n")
+	if out := mirrored(t, "till.h", real, locks...); !parses(t, ".h", [][]string{out})[0] {
+		t.Errorf("it no longer parses:\n%s", strings.Join(out, "\n"))
+	}
+}
+
 func TestAZoneWhoseSkeletonDoesNotParseTakesInItsStatement(t *testing.T) {
 	lines := strings.Split("function f() {\n  a()\n  g(function () {\n  }{\n    b()\n  })\n  c()\n}\n", "\n")
 	out := strings.Join(Fill("a.js", lines, []Zone{{Span: text.Span{Start: 3, End: 4}, Name: "a.js:4-4"}}), "\n")

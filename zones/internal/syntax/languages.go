@@ -30,6 +30,8 @@ type language struct {
 	queries    []string // files in queries/, joined
 	indented   bool     // indentation is syntax
 	escapes    bool     // the compiler reads \u escapes anywhere, even in a comment
+	// misleads has a group for text that the grammar would misread, and gets as spaces.
+	misleads *regexp.Regexp
 
 	// A skeleton is made of phrases, each a whole entry of some list or the
 	// start of one, and of endings, which finish an entry that is under way.
@@ -78,7 +80,9 @@ var languages = []*language{
 		phrases: cPhrases, endings: braceEndings},
 	// A header may be either language, and C++'s grammar reads nearly all of C.
 	{name: "C++", extensions: []string{".cpp", ".cc", ".cxx", ".c++", ".h", ".hpp", ".hh", ".hxx"}, grammar: cpp.GetLanguage, queries: []string{"c", "cpp"},
-		phrases: slices.Concat(cPhrases, []string{"namespace z", "[]", "z() :", "<< z"}), endings: braceEndings},
+		// With a macro before its name, a class would pass for a function.
+		misleads: regexp.MustCompile(`(?m)^[ \t]*(?:class|struct) ([A-Z][A-Z0-9_]+) [A-Z]\w*(?: final)? *(?:[:{]|$)`),
+		phrases:  slices.Concat(cPhrases, []string{"namespace z", "[]", "z() :", "<< z"}), endings: braceEndings},
 	{name: "C#", extensions: []string{".cs"}, grammar: csharp.GetLanguage, queries: []string{"csharp"},
 		phrases: slices.Concat(bracePhrases, []string{"class z {}", "get;", "get", "z => z,", "z =>", "namespace z", "new z", "z = new z", "z = z switch", "using z;", "z\n", "int z =>"}), endings: braceEndings},
 	{name: "Ruby", extensions: []string{".rb", ".rake", ".gemspec"}, grammar: ruby.GetLanguage, queries: []string{"ruby"},

@@ -38,7 +38,13 @@ func (l *language) parse(source string) (*sitter.Tree, error) {
 	defer parser.Close()
 	parser.SetLanguage(l.grammar())
 	parser.SetOperationLimit(int(maxTime.Microseconds())) // despite its name, a time-out
-	return parser.ParseCtx(context.Background(), nil, []byte(source))
+	input := []byte(source)
+	if l.misleads != nil {
+		for _, at := range l.misleads.FindAllSubmatchIndex(input, -1) {
+			copy(input[at[2]:], strings.Repeat(" ", at[3]-at[2]))
+		}
+	}
+	return parser.ParseCtx(context.Background(), nil, input)
 }
 
 func (f *File) build() error {
