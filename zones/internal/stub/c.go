@@ -41,6 +41,7 @@ func c() *language {
 			rule{in: "top", match: `(struct|union|class) \w+`, text: "$0 { char cordon;", opens: "fields", closes: "};", advice: adviseType},
 			rule{in: "top", match: `enum (\w+)`, text: "$0 { cordon_$1,", opens: "enum", closes: "};", advice: adviseType},
 			rule{in: "top fields", match: `.*(struct|union|enum) ….*|namespace .*`, advice: adviseType},
+			rule{in: "top fields", match: `using \w+`, text: "$0 = int;", advice: adviseType},
 			rule{in: "top", match: `(typedef|extern) .*`, text: "$0;"},
 			rule{in: "top", match: isFunction, make: cFunction},
 			rule{in: "enum", match: `\w+`, text: "$0,"},

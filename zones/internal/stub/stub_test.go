@@ -187,7 +187,7 @@ func TestZonesThatCutAcrossSyntaxStillParse(t *testing.T) {
 
 func TestAClassWithAMacroBeforeItsNameIsNoFunction(t *testing.T) {
 	need(t, "g++")
-	real, locks := marked("#define SHOP_API\nclass SHOP_API Till {\n public:\nH|  int fee() { return 7; }\n  int total();\n};\n")
+	real, locks := marked("#define SHOP_API\nclass SHOP_API Till {\n public:\nH|  int fee() { return 7; }\n  int total();\nI|  using Cents = long;\n};\n")
 	if out := mirrored(t, "till.h", real, locks...); !parses(t, ".h", [][]string{out})[0] {
 		t.Errorf("it no longer parses:\n%s", strings.Join(out, "\n"))
 	}
