@@ -69,19 +69,32 @@ func lockFunctions(project *zones.Project, name string, n int, levels ...zones.L
 var protectedLevels = []zones.Level{zones.Hidden, zones.Interface, zones.ReadOnly}
 
 // largeFile makes a repository with large.py: whole modules of Python's library, at least the given lines of them.
+// Each lock parses its file, so the modules are locked one by one, and then joined with their stores.
 func largeFile(dir string, lines, zoneCount int) (project *zones.Project, text []string, locked []zones.Definition) {
-	library := pythonLibrary()
-	modules := append([]string{"_pydecimal.py", "argparse.py", "configparser.py"}, sure(filepath.Glob(filepath.Join(library, "*.py")))...)
+	parts := filepath.Join(dir, "..", "parts")
+	ok(os.MkdirAll(filepath.Join(parts, ".cordon"), 0o777))
+	project = sure(zones.Open(parts))
+	modules := append([]string{"_pydecimal.py", "argparse.py", "configparser.py"}, sure(filepath.Glob(filepath.Join(pythonLibrary(), "*.py")))...)
+	var store []byte
 	for i, module := range modules {
-		if module = filepath.Base(module); len(text) < lines && !slices.Contains(modules[:i], module) {
-			text = append(text, strings.Split(string(sure(os.ReadFile(filepath.Join(library, module)))), "\n")...)
+		if module = filepath.Base(module); len(text) >= lines || slices.Contains(modules[:i], module) {
+			continue
 		}
+		source, offset := sure(os.ReadFile(filepath.Join(pythonLibrary(), module))), len(text)
+		ok(os.WriteFile(filepath.Join(parts, module), source, 0o666))
+		text = append(text, strings.Split(string(source), "\n")...)
+		for _, d := range lockFunctions(project, module, zoneCount*min(len(text), lines)/lines-len(locked), protectedLevels...) {
+			d.Start, d.End = d.Start+offset, d.End+offset
+			locked = append(locked, d)
+		}
+		records, _ := os.ReadFile(filepath.Join(parts, ".cordon", "zones", module+".zones")) // a short module has none
+		store = append(store, records...)
 	}
-	ok(os.MkdirAll(dir, 0o777))
+	ok(os.MkdirAll(filepath.Join(dir, ".cordon", "zones"), 0o777))
+	ok(os.WriteFile(filepath.Join(dir, ".cordon", "zones", "large.py.zones"), store, 0o666))
 	ok(os.WriteFile(filepath.Join(dir, "large.py"), []byte(strings.Join(text, "\n")), 0o666))
 	output(dir, "git", "init", "-q")
-	project = sure(zones.Open(dir))
-	return project, text, lockFunctions(project, "large.py", zoneCount, protectedLevels...)
+	return sure(zones.Open(dir)), text, locked
 }
 
 // largeTree makes a repository of one folder of the Go toolchain's source, with a zone in each of n files.
