@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -104,6 +105,7 @@ func (s *server) glance(d *document) *inspection {
 			now.Zones = append(now.Zones, z)
 		}
 	}
+	slices.SortStableFunc(now.Zones, func(a, b zones.Zone) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	for _, secret := range last.Secrets {
 		if unchanged(secret.Line) {
 			now.Secrets = append(now.Secrets, secret)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"cordon/zones/internal/diff"
 	"cordon/zones/internal/ledger"
@@ -176,6 +177,9 @@ func (m *masker) secret(values []string) []string {
 }
 
 func escaped(lines []string) []string {
+	if !slices.ContainsFunc(lines, func(line string) bool { return !utf8.ValidString(line) }) {
+		return lines
+	}
 	out := make([]string, len(lines))
 	for i, line := range lines {
 		out[i] = text.Escape(line)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"cordon/zones/internal/state"
@@ -46,6 +47,8 @@ type Entry struct {
 
 	stamps []fs.FileInfo
 	read   time.Time
+	// steady is set once Data has been seen again, late enough for a write to change the stamps.
+	steady atomic.Bool
 }
 
 // Load returns the file at abs. The same Entry comes back for as long as nothing has changed.
@@ -102,10 +105,11 @@ func (l *Ledger) cached(abs string, stamps []fs.FileInfo) *Entry {
 	if e == nil || !slices.EqualFunc(e.stamps, stamps, Unchanged) {
 		return nil
 	}
-	if e.Exists && Recent(stamps[0], e.read) {
+	if now := time.Now(); e.Exists && Recent(stamps[0], e.read) && !e.steady.Load() {
 		if data, _, _ := l.read(abs); !bytes.Equal(data, e.Data) {
 			return nil
 		}
+		e.steady.Store(!Recent(stamps[0], now))
 	}
 	return e
 }

@@ -21,7 +21,10 @@ func (f *File) Definitions() []Definition {
 	if !f.parsed() {
 		return nil
 	}
-	var all []Definition
+	return slices.Clone(f.definitions())
+}
+
+func (f *File) findDefinitions() (all []Definition) {
 	var walk func(n *node, prefix string)
 	walk = func(n *node, prefix string) {
 		if n.def != nil && (n.is(roleFunction|roleType) || !n.isLocal()) {

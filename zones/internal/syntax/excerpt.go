@@ -43,6 +43,26 @@ func (r *revision) origin(span text.Span) (text.Span, bool) {
 	return r.back.Grow(span), !r.back.Touch(span)
 }
 
+// outline matches what lets a line open or close a definition: its indentation and first word, braces and triple quotes.
+var outline = regexp.MustCompile(`^\s*\w*|[{}]|"""|'''|\b(?:do|end)\b`)
+
+// withinLines reports whether each change is to one line in a function's body, and leaves
+// its outline alone. Then the definitions are as they were, or will be once the line is finished.
+func (r *revision) withinLines() bool {
+	return !slices.ContainsFunc(r.hunks, func(h diff.Hunk) bool {
+		if h.Old != h.New || h.Old.Len() != 1 || !slices.Equal(outline.FindAllString(r.base.lines[h.Old.Start], -1), outline.FindAllString(r.lines[h.New.Start], -1)) {
+			return true
+		}
+		inBody := false
+		for _, d := range r.base.definitions() {
+			if d.Span.Contains(h.Old) {
+				inBody = d.Function && d.Body.Contains(h.Old)
+			}
+		}
+		return !inBody
+	})
+}
+
 // withNeighbours widens span to the lines of the tokens on either side of it.
 func (f *File) withNeighbours(span text.Span) text.Span {
 	zone, wide := f.regionOf(span), text.Span{Start: -1, End: len(f.lines) + 1}

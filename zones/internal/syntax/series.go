@@ -168,6 +168,9 @@ func (s Series) DefinitionsAt(lines []string, line int) (found []Definition) {
 	if r == nil || line < 0 || line >= len(lines) {
 		return nil
 	}
+	if r.withinLines() {
+		return slices.DeleteFunc(r.base.Definitions(), func(d Definition) bool { return !d.Span.Has(line) })
+	}
 	e := r.excerpt(r.back.Grow(text.Span{Start: line, End: line + 1}))
 	place := func(span text.Span) text.Span {
 		if span.Empty() {

@@ -33,9 +33,10 @@ type File struct {
 	faults   []*node // syntax errors
 
 	// disguised is where the language's disguises start.
-	disguised func() []int
-	skeletons sync.Map // text.Span to []string
-	excerpts  excerpts
+	disguised   func() []int
+	definitions func() []Definition
+	skeletons   sync.Map // text.Span to []string
+	excerpts    excerpts
 }
 
 // Parse returns the file at path with these lines, which have no line ends and
@@ -73,6 +74,7 @@ func (f *File) parsed() bool {
 			f.offsets[i+1] = f.offsets[i] + len(line) + 1
 		}
 		f.disguised = sync.OnceValue(func() []int { return f.lang.disguises(f.source) })
+		f.definitions = sync.OnceValue(f.findDefinitions)
 		f.err = f.build()
 	})
 	return f.err == nil

@@ -16,6 +16,12 @@ import (
 	"cordon/zones"
 )
 
+// settling is for files that were written just now, which Cordon reads again each time.
+const settling = 3 * time.Second
+
+// typed is what is added to a line, key by key.
+const typed = " or self.fallback(context, rounding=context.rounding, digits=[1, 2, 3])"
+
 func row(work string, ms, baseline, reach float64) {
 	fmt.Printf("%-46s %8.1f ms   baseline %6.1f ms   %5.2fx   (reach %gx)\n", work, ms, baseline, ms/baseline, reach)
 }
@@ -50,6 +56,7 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 		_ = exec.Command("git", "diff", "--no-index", filepath.Join(project.Root(), "large.py"), filepath.Join(dir, "edited.py")).Run()
 	})
 
+	time.Sleep(settling)
 	draft := sure(project.Draft(nil))
 	row("one guarded edit, all checks", timed(20, 50, func(i int) {
 		sure(draft.Edit("large.py", text[line], fmt.Sprint(text[line], " # ", i), false))
@@ -57,7 +64,12 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 	}), baseline, 3)
 	sure(project.Discard())
 
-	model := sure(replay.Start())
+	// Each suggestion is the rest of the line. The user is deleting, so none is in the cache.
+	var rests []replay.Turn
+	for i := range typed {
+		rests = append(rests, replay.Turn{Text: typed[len(typed)-i-1:]})
+	}
+	model := sure(replay.Start(rests...))
 	defer model.Close()
 	b.Setenv("CORDON_BASE_URL", model.URL()+"/v1")
 	b.Setenv("CORDON_MODEL", "replay")
@@ -66,11 +78,10 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 	at := func(line, column int) object { return object{"line": line, "character": column} }
 	version, column := 0, len(text[line])
 	keystroke := func() {
-		version++
-		change := object{"range": object{"start": at(line, column), "end": at(line, column)}, "text": " "}
+		change := object{"range": object{"start": at(line, column), "end": at(line, column)}, "text": string(typed[version%len(typed)])}
 		server.send(object{"method": "textDocument/didChange", "params": object{
-			"textDocument": object{"uri": document["uri"], "version": version}, "contentChanges": []object{change}}})
-		column++
+			"textDocument": object{"uri": document["uri"], "version": version + 1}, "contentChanges": []object{change}}})
+		version, column = version+1, column+1
 	}
 	// Each request follows a keystroke, and keystrokes come as fast as from a quick typist.
 	typing := func(n int, request func()) float64 {
@@ -98,10 +109,10 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 	// In process, since the server first waits for a pause in typing. The replay answers at once.
 	ok(project.OpenBuffer("large.py", 0, text))
 	suggester := agent.NewSuggester(project)
-	row("keystroke and suggestion (p95)", timed(40, 95, func(i int) {
-		typed := text[line] + " or self.fallback(context, rounding, precision)"[:i+1]
-		ok(project.EditBuffer("large.py", i+1, zones.LineEdit{Start: line, End: line + 1, Lines: []string{typed}}))
-		expect(sure(suggester.Suggest(b.Context(), "large.py", line, len(typed))), "replay")
+	row("keystroke and suggestion (p95)", timed(60, 95, func(i int) {
+		sofar := text[line] + typed[:len(typed)-i-1]
+		ok(project.EditBuffer("large.py", i+1, zones.LineEdit{Start: line, End: line + 1, Lines: []string{sofar}}))
+		expect(sure(suggester.Suggest(b.Context(), "large.py", line, len(sofar))), ")")
 	}), baseline, 2)
 	fmt.Printf("%-46s %8.0f MB\n", "server's memory at peak", server.memory("VmHWM"))
 }
@@ -115,7 +126,7 @@ func benchTree(b *testing.B, folder string, zoneCount int) {
 	project, name, locked := largeTree(filepath.Join(dir, "project"), folder, zoneCount)
 	root := project.Root()
 	fmt.Printf("\n%d files of Go's %s, %d zones\n", strings.Count(output(root, "git", "ls-files", ":!.cordon"), "\n")+1, folder, zoneCount)
-	time.Sleep(3 * time.Second) // a file that was written just now is read again each time
+	time.Sleep(settling)
 
 	const literal = "SetDeadline("
 	draft := sure(project.Draft(nil))
