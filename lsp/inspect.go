@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"cordon/agent"
 	"cordon/zones"
 )
 
@@ -46,7 +47,10 @@ func (s *server) inspect(d *document) *inspection {
 		in.Zones = in.own
 	}
 	if in.err == nil && in.Level != zones.Closed && slices.ContainsFunc(in.Zones, func(z zones.Zone) bool { return z.Level.Concealed() }) {
-		in.page, in.err = w.page(d.real)
+		var view *zones.View
+		if view, in.err = agent.View(w.Project); in.err == nil {
+			in.page, in.err = view.Glance(d.real)
+		}
 	}
 	s.locked(func() {
 		if w.surveyed = true; s.documents[d.path] == d {

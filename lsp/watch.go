@@ -3,6 +3,7 @@ package lsp
 import (
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,8 @@ const (
 	pollTime = time.Second
 	// patience is how long it goes without inspecting when there are no such signs.
 	patience = time.Minute
+	// idleTime is how long after an inspection it gives unused memory back.
+	idleTime = 3 * time.Second
 )
 
 func (s *server) refreshSoon() { nudge(s.wake) }
@@ -65,9 +68,11 @@ type canvas struct {
 
 // paint keeps the editor's picture of the open documents true.
 func (s *server) paint(due <-chan struct{}) {
-	drawn := &canvas{}
+	drawn, idle := &canvas{}, time.AfterFunc(idleTime, debug.FreeOSMemory)
+	defer idle.Stop()
 	for range due {
 		_ = s.recovering(func() error { s.refresh(s.openDocuments(), drawn); return nil })
+		idle.Reset(idleTime)
 	}
 }
 

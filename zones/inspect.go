@@ -97,6 +97,7 @@ func (p *Project) Inspect(path string) (Report, error) {
 	if err != nil || f.closed() || !f.exists() {
 		return r, err
 	}
+	s.typing = f.open
 	view, err := s.page(f)
 	if err != nil {
 		return r, err

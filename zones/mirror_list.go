@@ -52,12 +52,13 @@ func (s *survey) listForMirror(site *Site, pass func(name string) bool) ([]liste
 	names = slices.DeleteFunc(names, func(name string) bool { return !check(path.Dir(name)) || has(site.Dependencies, name) })
 	files := make([]listed, len(names))
 	now := time.Now()
+	s.infos()
 	inParallel(len(names), func(i int) {
 		abs := s.root.Abs(names[i])
 		file, tracked := s.tracked[abs]
-		info, err := os.Lstat(abs)
-		link := err == nil && info.Mode().Type() == fs.ModeSymlink
-		if !link && !file.open && (err != nil || !info.Mode().IsRegular()) || !pass(names[i]) {
+		info := s.lstat(names[i])
+		link := info != nil && info.Mode().Type() == fs.ModeSymlink
+		if !link && !file.open && (info == nil || !info.Mode().IsRegular()) || !pass(names[i]) {
 			return
 		}
 		files[i] = listed{name: names[i], link: link}

@@ -90,6 +90,21 @@ func (v *View) Read(name string) (*Page, error) {
 	return f.export(), nil
 }
 
+// Glance returns the page of the file at the user's path, as a suggestion gets it. It seldom needs a parse.
+func (v *View) Glance(path string) (*Page, error) {
+	r, err := v.begin()
+	if err != nil {
+		return nil, err
+	}
+	r.typing = true
+	f, err := r.pointedAt(path)
+	if err != nil {
+		return nil, err
+	}
+	v.served.add(f)
+	return f.export(), nil
+}
+
 // List returns the files at or under dir, sorted. If glob is not empty they
 // must match it: by name if it has no slash, else by their path from the root or from dir.
 func (v *View) List(dir, glob string) ([]string, error) {

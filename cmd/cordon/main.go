@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
@@ -46,7 +47,11 @@ type commands struct {
 	Version    versionCommand    `cmd:"" group:"Set-up" help:"Print the version."`
 }
 
-func main() { os.Exit(run(os.Args[1:], newTerminal())) }
+func main() {
+	// Syntax trees are slow to scan, and a collection delays a keystroke. The server gives memory back when idle.
+	debug.SetGCPercent(250)
+	os.Exit(run(os.Args[1:], newTerminal()))
+}
 
 // A usageError is a command line that makes no sense.
 type usageError struct{ error }

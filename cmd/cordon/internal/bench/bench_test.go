@@ -11,13 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"cordon/agent"
 	"cordon/agent/replay"
-	"cordon/zones"
 )
 
 // settling is for files that were written just now, which Cordon reads again each time.
 const settling = 3 * time.Second
+
+// keyTime is that of a very quick typist. In pauseTime the server inspects the file.
+const keyTime, pauseTime = 60 * time.Millisecond, 400 * time.Millisecond
 
 // typed is what is added to a line, key by key.
 const typed = " or self.fallback(context, rounding=context.rounding, digits=[1, 2, 3])"
@@ -77,16 +78,20 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 	defer server.stop()
 	at := func(line, column int) object { return object{"line": line, "character": column} }
 	version, column := 0, len(text[line])
-	keystroke := func() {
-		change := object{"range": object{"start": at(line, column), "end": at(line, column)}, "text": string(typed[version%len(typed)])}
+	edit := func(now string, from, to int) {
+		version++
+		change := object{"range": object{"start": at(line, from), "end": at(line, to)}, "text": now}
 		server.send(object{"method": "textDocument/didChange", "params": object{
-			"textDocument": object{"uri": document["uri"], "version": version + 1}, "contentChanges": []object{change}}})
-		version, column = version+1, column+1
+			"textDocument": object{"uri": document["uri"], "version": version}, "contentChanges": []object{change}}})
 	}
-	// Each request follows a keystroke, and keystrokes come as fast as from a quick typist.
+	keystroke := func() {
+		edit(string(typed[version%len(typed)]), column, column)
+		column++
+	}
+	// Each request follows a keystroke.
 	typing := func(n int, request func()) float64 {
 		return timedParts(n, 95, func(int) time.Duration {
-			time.Sleep(60 * time.Millisecond)
+			time.Sleep(keyTime)
 			start := time.Now()
 			keystroke()
 			request()
@@ -106,15 +111,16 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 		expect(server.call("textDocument/codeAction", object{"textDocument": document, "range": cursor, "context": object{"diagnostics": []any{}}}), "interface")
 	}), baseline, 0.5)
 
-	// In process, since the server first waits for a pause in typing. The replay answers at once.
-	ok(project.OpenBuffer("large.py", 0, text))
-	suggester := agent.NewSuggester(project)
-	row("keystroke and suggestion (p95)", timed(60, 95, func(i int) {
-		sofar := text[line] + typed[:len(typed)-i-1]
-		ok(project.EditBuffer("large.py", i+1, zones.LineEdit{Start: line, End: line + 1, Lines: []string{sofar}}))
-		expect(sure(suggester.Suggest(b.Context(), "large.py", line, len(sofar))), ")")
+	// The replay answers at once, and a suggestion that is asked for by key waits for no pause in typing.
+	edit(text[line]+typed, 0, 1<<20)
+	row("keystroke and suggestion (p95)", timedParts(60, 95, func(i int) time.Duration {
+		time.Sleep(pauseTime)
+		start, end := time.Now(), len(text[line])+len(typed)-i-1
+		edit("", end, end+1)
+		expect(server.call("textDocument/inlineCompletion", object{"textDocument": document, "position": at(line, end), "context": object{"triggerKind": 1}}), "insertText")
+		return time.Since(start)
 	}), baseline, 2)
-	fmt.Printf("%-46s %8.0f MB\n", "server's memory at peak", server.memory("VmHWM"))
+	fmt.Printf("%-46s %8.0f MB\n", "server's memory at peak", memory(server.cmd, "VmHWM"))
 }
 
 func BenchmarkLargeTree(b *testing.B) { benchTree(b, "src", 500) }
@@ -141,8 +147,11 @@ func benchTree(b *testing.B, folder string, zoneCount int) {
 	source := filepath.Join(goRoot(), folder) + "/."
 	copying := timed(3, 50, func(i int) { output(dir, "cp", "-r", "--no-preserve=mode", source, fmt.Sprint("copy", i)) })
 	start = time.Now()
-	output(root, "cordon", "exec", "--", "true")
-	fmt.Printf("%-46s %8.1f ms\n", "first `cordon exec -- true`", time.Since(start).Seconds()*1000)
+	first := exec.Command("cordon", "exec", "--", "true")
+	first.Dir = root
+	ok(first.Start())
+	peak := watchPeak(first)
+	fmt.Printf("%-46s %8.1f ms, %.0f MB at peak\n", "first `cordon exec -- true`", time.Since(start).Seconds()*1000, peak)
 	row("`cordon exec -- true`, one file changed", timed(7, 50, func(i int) {
 		ok(os.WriteFile(filepath.Join(root, "changed.txt"), fmt.Append(nil, i), 0o666))
 		output(root, "cordon", "exec", "--", "true")
@@ -161,5 +170,5 @@ func benchTree(b *testing.B, folder string, zoneCount int) {
 	}), copying, 0.5)
 	defer server.stop()
 	time.Sleep(10 * time.Second)
-	fmt.Printf("%-46s %8.0f MB idle, %.0f MB at peak   (reach 100 and 400)\n", "server's memory", server.memory("VmRSS"), server.memory("VmHWM"))
+	fmt.Printf("%-46s %8.0f MB idle, %.0f MB at peak   (reach 100 and 400)\n", "server's memory", memory(server.cmd, "VmRSS"), memory(server.cmd, "VmHWM"))
 }

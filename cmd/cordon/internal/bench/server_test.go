@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 )
 
 type object = map[string]any
@@ -62,10 +63,21 @@ func (s *benchServer) call(method string, params object) string {
 }
 
 // memory returns a field of the process's status, such as VmRSS, in MB.
-func (s *benchServer) memory(field string) (mb float64) {
-	_, rest, _ := strings.Cut(string(sure(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))), field+":")
-	sure(fmt.Sscan(rest, &mb))
+func memory(cmd *exec.Cmd, field string) (mb float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+	_, rest, _ := strings.Cut(string(status), field+":")
+	_, _ = fmt.Sscan(rest, &mb) // a process that has ended has none
 	return mb / 1024
+}
+
+// watchPeak waits for a started command, and returns the most memory that it had.
+func watchPeak(cmd *exec.Cmd) (peak float64) {
+	for now := memory(cmd, "VmHWM"); now > 0; now = memory(cmd, "VmHWM") {
+		peak = now
+		time.Sleep(20 * time.Millisecond)
+	}
+	ok(cmd.Wait())
+	return peak
 }
 
 func (s *benchServer) stop() {
