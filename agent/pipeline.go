@@ -32,7 +32,7 @@ type pipeline struct {
 // check tests and reviews the proposal, lets the author mend what that finds, and saves the report.
 func (r *run) check() error {
 	p := &pipeline{run: r, baselines: map[string]checks.Tests{}}
-	p.Tests = TestReport{NotRun: "checks were turned off for this run"}
+	p.Tests = TestReport{NotRun: checksOff}
 	if !r.task.Unchecked {
 		if err := p.verify(); err != nil {
 			return err
@@ -121,6 +121,9 @@ func (p *pipeline) test() (failures string, err error) {
 	if err == nil && why == "" {
 		p.baselines[command] = before
 		now, err = run("Running the tests with the change")
+	}
+	if before.Empty && now.Empty {
+		why = "the runner found none; `cordon doctor` says if the project's own runner is missing"
 	}
 	if p.Tests = (TestReport{NotRun: why}); err != nil || why != "" {
 		return "", err

@@ -169,6 +169,26 @@ func TestM4TheReportShowsTheRealResultAndTheDrop(t *testing.T) {
 	}
 }
 
+func TestARunInWhichNoTestPassesIsNotClean(t *testing.T) {
+	for command, want := range map[string]string{
+		"python3 -m unittest": "Tests not run: the runner found none",
+		"python3 -m pytest":   "Tests not run: the runner found none",
+		"false":               "1 failed without the change too",
+		"":                    "Tests not run: none were found",
+	} {
+		t.Run(command, func(t *testing.T) {
+			project := commandProject(t)
+			usePython(t)
+			write(t, filepath.Join(project.Root(), ".cordon", "project.toml"), fmt.Sprintf("test = %q", command))
+			script(t, "openai", writes("b.txt", "two"), says("Done."))
+			has(t, checked(t, project), want)
+			if report, _ := LastReport(project); report.Clean() {
+				t.Error("the report counts as clean")
+			}
+		})
+	}
+}
+
 func TestFailuresGoBackUntilOneRepeatsOrSixTimes(t *testing.T) {
 	for name, c := range map[string]struct {
 		content string

@@ -50,10 +50,13 @@ type TestReport struct {
 	DroppedNames []string `json:"dropped_names,omitempty"`
 }
 
-// Clean reports whether nothing in r needs the user's attention.
+const checksOff = "checks were turned off for this run"
+
+// Clean reports whether nothing in r needs the user's attention. A change that no test passed on does.
 func (r Report) Clean() bool {
 	t := r.Tests
-	return !r.Stale && r.ReviewFault == "" && t.Stopped == "" && t.Skipped <= t.SkippedBefore &&
+	tested := t.NotRun == checksOff || t.NotRun == "" && (t.Status == 0 || t.Passed > 0)
+	return tested && !r.Stale && r.ReviewFault == "" && t.Stopped == "" && t.Skipped <= t.SkippedBefore &&
 		len(t.Broken)+t.Dropped+len(r.Analysers)+len(r.Findings) == 0
 }
 

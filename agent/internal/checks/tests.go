@@ -48,6 +48,8 @@ type Tests struct {
 	Passed, Failed, Stubbed []string
 	// Count is how many passed, which some runners say without naming them.
 	Count, Skipped int
+	// Empty is set when the runner says that it found no test, which some count as success.
+	Empty bool
 }
 
 func lines(pattern string) *regexp.Regexp { return regexp.MustCompile("(?m)" + pattern) }
@@ -72,6 +74,7 @@ var (
 	count   = lines(`^\s*(\d+) passing|^\s*Tests:? .*?(\d+) passed|^\[\w+\] Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+$`)
 	notRun  = lines(`^\[\w+\] Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: (\d+)$`)
 	skipped = lines(`^(?:=|\d|\s*Tests:? ).*?\b(\d+) skipped|^\d* ?(\d+) skipped|^test result: .* (\d+) ignored|^[#ℹ] skipped (\d+)|^\s*(\d+) pending|\(.*skipped=(\d+).*\)$|^\[\w+\] Tests run: .*Skipped: (\d+)$`)
+	none    = lines(`^Ran 0 tests|^=* ?no tests ran|^[#ℹ] tests 0$|^\s*0 passing|^No tests found|^\[INFO\] No tests to run|^running 0 tests$`)
 	// quotedSource is a line of code around a failure, which may be a stub that nothing reached.
 	quotedSource = lines(`^ *>? *\d+ ?\|.*$`)
 	goSkip       = lines(`^\s*--- SKIP: `)
@@ -109,6 +112,7 @@ func Parse(output string, status int, stubMark string) Tests {
 			t.Failed = append(t.Failed, name)
 		}
 	}
+	t.Empty = t.Count+t.Skipped+len(t.Failed)+len(t.Stubbed) == 0 && none.MatchString(output)
 	if status == 0 {
 		t.Failed, t.Stubbed = nil, nil // whatever tests print, the runner knows best
 	} else if len(t.Failed)+len(t.Stubbed) == 0 && strings.Contains(output, stubMark) {
