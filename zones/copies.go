@@ -27,7 +27,14 @@ type copyIndex struct {
 	// origins names the file of each source.
 	origins []string
 	number  uint64
+
+	// found has the copies in recent texts, by hash, since an agent looks at the same files again and again.
+	mu    sync.Mutex
+	seed  maphash.Seed
+	found map[uint64][]copies.Match
 }
+
+const maxFound = 20_000
 
 // serial tells x, which may be nil, from the project's other indexes without keeping it in memory.
 func (x *copyIndex) serial() uint64 {
@@ -110,7 +117,8 @@ func (s *survey) copyIndex() (*copyIndex, error) {
 		maphash.WriteComparable(&key, c.closed[name].Time)
 	}
 	if c.index == nil || c.key != key.Sum64() {
-		c.key, c.index = key.Sum64(), &copyIndex{copies.NewIndex(sources), origins, c.index.serial() + 1}
+		c.key, c.index = key.Sum64(), &copyIndex{Index: copies.NewIndex(sources), origins: origins,
+			number: c.index.serial() + 1, seed: c.seed, found: map[uint64][]copies.Match{}}
 	}
 	return c.index, nil
 }
@@ -161,10 +169,33 @@ func (s *survey) readClosed() error {
 func (x *copyIndex) find(f *ledger.File) []zone.Zone { return x.findIn(searched(f)) }
 
 func (x *copyIndex) findIn(lines []string) (zones []zone.Zone) {
-	for _, m := range x.Find(lines) {
+	for _, m := range x.matches(lines) {
 		zones = append(zones, zone.Zone{Record: zone.Record{Level: Hidden}, Span: m.Span, From: x.origins[m.Source]})
 	}
 	return zones
+}
+
+func (x *copyIndex) matches(lines []string) []copies.Match {
+	var hash maphash.Hash
+	hash.SetSeed(x.seed)
+	for _, line := range lines {
+		hash.WriteString(line)
+		hash.WriteByte('\n')
+	}
+	x.mu.Lock()
+	matches, known := x.found[hash.Sum64()]
+	x.mu.Unlock()
+	if known {
+		return matches
+	}
+	matches = x.Find(lines)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if len(x.found) == maxFound {
+		clear(x.found)
+	}
+	x.found[hash.Sum64()] = matches
+	return matches
 }
 
 // searched returns the lines of f, with those that cannot be a copy left blank.

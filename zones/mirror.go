@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"cordon/zones/internal/mirror"
 	"cordon/zones/internal/stub"
@@ -87,6 +88,10 @@ func (m *Mirror) Close() error { return m.folder.Close() }
 func (m *Mirror) ClearCache() error { return m.folder.ClearCache() }
 
 func (r *reading) mirror(ctx context.Context, m *Mirror, progress Progress) error {
+	// Any changed file needs the index, which takes one processor.
+	var indexing sync.WaitGroup
+	defer indexing.Wait()
+	indexing.Go(func() { _, _ = r.index() }) // whoever needs it gets the error
 	items, err := r.mirrorItems(&m.Site)
 	if err != nil {
 		return err

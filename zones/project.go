@@ -48,6 +48,7 @@ type Project struct {
 	ledger *ledger.Ledger
 
 	buffers  sync.Map // absolute path to *buffer
+	surveyed atomic.Bool
 	expected sync.Map // absolute path to the *ledger.File that an editor was asked to make
 	// suggested is like expected, for the last inline suggestion.
 	suggested    sync.Map

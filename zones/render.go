@@ -23,6 +23,19 @@ func (s *survey) zones(f *source) ([]zone.Zone, error) {
 	return append(f.Placed(), copies...), nil
 }
 
+// knownPage returns the view of a tracked file if it has been made already, and otherwise nil.
+func (s *survey) knownPage(f snapshot) *page.Page {
+	last := s.memo(f.abs).page.Load()
+	if last == nil {
+		return nil
+	}
+	index, _ := s.index()
+	if m, _ := s.masker(); last.pageKey != (pageKey{f.File, index.serial(), m}) {
+		return nil
+	}
+	return last.page
+}
+
 // page returns the view of f, which must not be changed.
 func (s *survey) page(f *source) (*page.Page, error) {
 	index, err := s.index()
@@ -33,9 +46,8 @@ func (s *survey) page(f *source) (*page.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	memo, key := s.memo(f.abs), pageKey{f.File, index.serial(), m}
-	if last := memo.page.Load(); last != nil && last.pageKey == key {
-		return last.page, nil
+	if known := s.knownPage(f.snapshot); known != nil {
+		return known, nil
 	}
 	zones, err := s.zones(f)
 	if err != nil {
@@ -56,7 +68,7 @@ func (s *survey) page(f *source) (*page.Page, error) {
 		}
 	}
 	if !s.typing {
-		memo.page.Store(&keyedPage{key, p})
+		s.memo(f.abs).page.Store(&keyedPage{pageKey{f.File, index.serial(), m}, p})
 	}
 	return p, nil
 }

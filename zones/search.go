@@ -23,7 +23,7 @@ func (v *View) Search(pattern *regexp.Regexp, dir, glob string, limit int) (matc
 	if err != nil {
 		return nil, err
 	}
-	names, err := r.listSome(dir, glob, r.mayMatch(needle.Of(pattern)))
+	names, err := r.listSome(dir, glob, r.mayMatch(pattern))
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +56,19 @@ func (v *View) Search(pattern *regexp.Regexp, dir, glob string, limit int) (matc
 	return matches, nil
 }
 
-// mayMatch returns a test that is false only for files whose pages cannot have any of the needles.
+// mayMatch returns a test that is false only for files whose pages cannot match.
 // Markers with notes and signatures are only in tracked files, once all strays are adopted.
-func (r *reading) mayMatch(needles needle.Set) func(name string) bool {
+func (r *reading) mayMatch(pattern *regexp.Regexp) func(name string) bool {
+	needles := needle.Of(pattern)
 	return func(name string) bool {
 		abs, info := r.root.Abs(name), r.lstat(name)
-		_, tracked := r.tracked[abs]
-		return tracked || info == nil || !info.Mode().IsRegular() || r.tree.Real(name, info) != abs || needles.InFile(abs)
+		if info == nil || !info.Mode().IsRegular() || r.tree.Real(name, info) != abs {
+			return true
+		}
+		if file, tracked := r.tracked[abs]; tracked {
+			known := r.knownPage(file)
+			return known == nil || slices.ContainsFunc(known.Rows, pattern.MatchString)
+		}
+		return needles.InFile(abs)
 	}
 }

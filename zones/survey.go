@@ -31,8 +31,16 @@ func (p *Project) survey(words []string) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The first listing waits for git, and meanwhile the files that have zones can be read.
+	var reading sync.WaitGroup
+	if !p.surveyed.Swap(true) {
+		reading.Go(func() {
+			paths := p.ledger.Remembered(p.Root())
+			inParallel(len(paths), func(i int) { p.ledger.Load(paths[i]) })
+		})
+	}
 	stores, err := t.Stores()
-	if err != nil {
+	if reading.Wait(); err != nil {
 		return nil, err
 	}
 	s := &survey{Project: p, tree: t, tracked: map[string]snapshot{}}

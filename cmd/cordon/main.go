@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
@@ -48,8 +47,7 @@ type commands struct {
 }
 
 func main() {
-	// Syntax trees are slow to scan, and a collection delays a keystroke. The server gives memory back when idle.
-	debug.SetGCPercent(250)
+	paceCollector()
 	os.Exit(run(os.Args[1:], newTerminal()))
 }
 

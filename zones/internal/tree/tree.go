@@ -167,13 +167,21 @@ func (t *Tree) Real(name string, info fs.FileInfo) string {
 	if info == nil || !info.Mode().IsRegular() || runtime.GOOS == "windows" { // where Real also expands short names
 		return Real(t.Root.Abs(name))
 	}
-	dir, base := path.Split(name)
-	real, known := t.reals.Load(dir)
-	if !known {
-		real = Real(t.Root.Abs(dir))
-		t.reals.Store(dir, real)
+	return filepath.Join(t.realFolder(path.Dir(name)), path.Base(name))
+}
+
+func (t *Tree) realFolder(dir string) string {
+	if real, known := t.reals.Load(dir); known {
+		return real.(string)
 	}
-	return filepath.Join(real.(string), base)
+	real := t.Root.Abs(dir)
+	if info, err := os.Lstat(real); err == nil && info.IsDir() && dir != "." && filepath.IsLocal(dir) {
+		real = filepath.Join(t.realFolder(path.Dir(dir)), path.Base(dir))
+	} else {
+		real = Real(real)
+	}
+	t.reals.Store(dir, real)
+	return real
 }
 
 // Stores returns every store that binds files of the project: above the root, at it and below it.
