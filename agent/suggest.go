@@ -61,7 +61,17 @@ type Suggester struct {
 	restEnds time.Time
 }
 
-type suggestion struct{ path, before, after, text string }
+// A suggestion has the text around the cursor that the model got. The cursor was at offset in the view.
+type suggestion struct {
+	path, before, after, text string
+	offset                    int
+}
+
+func suggestionAt(spot *zones.Spot) suggestion {
+	return suggestion{path: spot.Path, offset: len(spot.Before),
+		before: strings.Clone(spot.Before[max(0, len(spot.Before)-bytesBefore):]),
+		after:  strings.Clone(spot.After[:min(len(spot.After), bytesAfter)])}
+}
 
 // NewSuggester returns the suggester of project. It reads the configuration at each use.
 func NewSuggester(project *zones.Project) *Suggester { return &Suggester{project: project} }
@@ -138,8 +148,8 @@ func (s *Suggester) Suggest(ctx context.Context, path string, line, column int) 
 	if err != nil {
 		return "", err
 	}
-	now := suggestion{path: spot.Path, before: spot.Before, after: spot.After}
-	if text, ok := s.recall(now); ok {
+	now := suggestionAt(spot)
+	if text, ok := s.recall(now, spot.Before); ok {
 		return spot.Admit(text), nil
 	}
 	limited, cancel := context.WithTimeout(ctx, suggestionTime)
@@ -170,11 +180,11 @@ func (s *Suggester) fail(cause error) error {
 }
 
 // recall returns an earlier suggestion for the same view, or its rest if the user has typed its start.
-func (s *Suggester) recall(now suggestion) (string, bool) {
+func (s *Suggester) recall(now suggestion, before string) (string, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, old := range slices.Backward(s.recent) {
-		typed, continued := strings.CutPrefix(now.before, old.before)
+		typed, continued := strings.CutPrefix(before[min(len(before), old.offset-len(old.before)):], old.before)
 		rest, matches := strings.CutPrefix(old.text, typed)
 		if old.path == now.path && old.after == now.after && continued && matches && (rest != "" || typed == "") {
 			return rest, true
@@ -184,8 +194,7 @@ func (s *Suggester) recall(now suggestion) (string, bool) {
 }
 
 func (s *Suggester) ask(ctx context.Context, request model.Request, at suggestion) (string, error) {
-	before := strings.ToValidUTF8(at.before[max(0, len(at.before)-bytesBefore):], "")
-	after := strings.ToValidUTF8(at.after[:min(len(at.after), bytesAfter)], "")
+	before, after := strings.ToValidUTF8(at.before, ""), strings.ToValidUTF8(at.after, "")
 	s.mu.Lock()
 	client, apis := s.client, s.apis
 	s.mu.Unlock()
