@@ -90,8 +90,20 @@ func (f *File) move(lines []string, hunks diff.Hunks, place func(zone.Zone) []te
 			out.Authored[to] = written
 		}
 	}
+	places := make(map[string]int, len(f.Zones))
 	for _, z := range f.Zones {
-		out.Put(z, place(z)...)
+		places[z.ID]++
+	}
+	out.Zones = slices.Grow(out.Zones, len(f.Zones))
+	for _, z := range f.Zones {
+		if places[z.ID] > 1 {
+			out.Put(z, place(z)...)
+			continue
+		}
+		// Put looks through all zones for others of the same record, and this one has none.
+		alone := File{Lines: lines}
+		alone.Put(z, place(z)...)
+		out.Zones = append(out.Zones, alone.Zones...)
 	}
 	return out
 }

@@ -98,7 +98,7 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 			return time.Since(start)
 		})
 	}
-	time.Sleep(2 * time.Second)
+	time.Sleep(time.Duration(lines/5000) * time.Second) // for the first parse
 	last := locked[len(locked)-1]
 	row("keystroke to updated zones (p95)", typing(60, func() {
 		expect(server.call("textDocument/inlayHint", object{"textDocument": document, "range": object{"start": at(last.Start-9, 0), "end": at(last.End, 0)}}), "label")
