@@ -53,11 +53,36 @@ func c() *language {
 			ignores:  words("function_declarator.declarator preproc_def.name preproc_function_def.name"),
 			scopes:   words("function_definition"),
 		},
-		finish: finishCompiled, value: emptyValue, grow: growPastLabels, slot: cSlot, tidy: tidyC,
+		finish: finishCompiled, value: emptyValue, grow: growC, slot: cSlot, tidy: tidyC,
 		refuses: func(_ *file, block *node) bool { // a switch's body, or an expression's value
 			return is(block.Parent, "switch_statement", "parenthesized_expression")
 		},
 	}
+}
+
+// growC takes in the start of a statement that directives have cut in pieces, each of which the grammar reads as a statement.
+func growC(f *file, first *node) *node {
+	function := above(first, f.lang.functions)
+	for first.Parent != function && f.followsOperator(function, first) {
+		before, _ := siblings(first)
+		if first = first.Parent; len(before) > 0 {
+			first = last(before)
+		}
+	}
+	return growPastLabels(f, first)
+}
+
+// followsOperator reports whether the last token before n, directives aside, leaves an expression unfinished.
+func (f *file) followsOperator(function, n *node) bool {
+	var token *node
+	walk(function, func(c *node) bool {
+		line := f.source[strings.LastIndexByte(f.source[:c.Start], '\n')+1:]
+		if len(c.Children) == 0 && c.Start < c.End && c.End <= n.Start && !strings.HasPrefix(strings.TrimLeft(line, " \t"), "#") {
+			token = c
+		}
+		return c.Start < n.Start
+	})
+	return token != nil && !token.Named && strings.ContainsAny(token.Kind, "-+*/%=|&^<>?,(")
 }
 
 func cMacro(f *file, s *slot, m []string) string {
