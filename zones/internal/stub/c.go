@@ -149,9 +149,18 @@ func (f *file) guessCondition(conditional *node, z *zone) {
 	if conditional.Start > z.start {
 		text = "\n" + text
 	}
-	f.replace(conditional.Start, z.limit, text)
+	end := z.limit
+	for _, inner := range entries(conditional) {
+		if strings.HasPrefix(inner.Kind, "preproc_if") && inner.Start < z.end && inner.End > z.end {
+			end = inner.Start // it gets a guess of its own
+		}
+	}
+	f.replace(conditional.Start, end, text)
 	f.advise("these lines open an #if that ends outside them, so the sandbox must guess its condition; lock all of it, or only what is in it")
 }
+
+// A comment counts as a space, so a directive may follow it on its last line.
+var cStartsWithDirective = regexp.MustCompile(`^\s*(/\*([^*]|\*+[^*/])*\*+/[ \t]*)*#`)
 
 // tidyC turns off the warnings that stubs cause, ahead of the first declaration.
 func tidyC(f *file) {
@@ -174,7 +183,7 @@ func tidyC(f *file) {
 			}
 		}
 	}
-	if strings.HasPrefix(strings.TrimSpace(f.source), "#") {
+	if cStartsWithDirective.MatchString(f.source) {
 		mark(f.root)
 	} else {
 		f.insert(0, pragmas) // ahead of the headers too
