@@ -21,7 +21,8 @@ func cpp() *language {
 func c() *language {
 	const isFunction = `[^(]*?(\w+) ?\([^*].*`
 	conditionals := words("preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef declaration_list")
-	lists := map[string]string{"field_declaration_list": "fields", "enumerator_list": "enum"}
+	// After a function that macros have made unreadable, the rest of a file may be one ERROR.
+	lists := map[string]string{"field_declaration_list": "fields", "enumerator_list": "enum", "ERROR": "top"}
 	for kind := range conditionals {
 		lists[kind] = "top"
 	}
@@ -43,6 +44,7 @@ func c() *language {
 			rule{in: "top fields", match: `.*(struct|union|enum) ….*|namespace .*`, advice: adviseType},
 			rule{in: "top fields", match: `using \w+`, text: "$0 = int;", advice: adviseType},
 			rule{in: "top", match: `(typedef|extern) .*`, text: "$0;"},
+			rule{in: "fields", match: `(explicit |constexpr |virtual )*~?\w+\(.*`, advice: adviseType}, // a constructor has no type, so it parses only in its class
 			rule{in: "top", match: isFunction, make: cFunction},
 			rule{in: "enum", match: `\w+`, text: "$0,"},
 			rule{in: "fields", match: `.*\w.*[ *].*`, unless: `(static|extern|typedef|#define) |(struct|union|enum) \w+$|` + isFunction, text: "$0;"},

@@ -2,6 +2,7 @@ package stub
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ func widened(path string, lines []string, zones []Zone) ([]string, []Zone) {
 			if i > 0 && zones[i-1].Span.End > span.Start || i+1 < len(zones) && zones[i+1].Span.Start < span.End {
 				break
 			}
+			if directives[parsed.Language()] && !pairsConditionals(span.Of(lines)) {
+				continue
+			}
 			trial := blanked(lines, []Zone{{Span: span}})
 			trial[span.Start] = lines[span.Start][:depth(lines[span.Start])] + "z"
 			copy(span.Of(trial), syntax.Parse(path, trial).Skeleton(span))
@@ -34,6 +38,28 @@ func widened(path string, lines []string, zones []Zone) ([]string, []Zone) {
 		}
 	}
 	return lines, zones
+}
+
+var (
+	directives  = words("C C++ C#")
+	conditional = regexp.MustCompile(`^\s*#\s*(if|ifdef|ifndef|else|elif|endif)\b`)
+)
+
+// pairsConditionals reports whether each #if that has a part in lines is whole there. A faulty tree does not tell.
+func pairsConditionals(lines []string) bool {
+	open := 0
+	for _, line := range lines {
+		switch m := conditional.FindStringSubmatch(line); {
+		case m == nil:
+		case strings.HasPrefix(m[1], "if"):
+			open++
+		case open == 0:
+			return false
+		case m[1] == "endif":
+			open--
+		}
+	}
+	return open == 0
 }
 
 func depth(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

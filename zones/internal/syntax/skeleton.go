@@ -87,6 +87,8 @@ func (d *draft) fill() {
 		d.gaps[i] = d.spell(i, "")
 		if len(d.marks) == 0 {
 			d.gaps[i] = d.spell(i, d.lang.phrases[0])
+		} else if i > 0 && strings.HasPrefix(strings.TrimSpace(d.marks[i-1].text), "#if") {
+			d.gaps[i] = d.spell(i, "z") // or the next line would be taken for its condition
 		}
 	}
 }
