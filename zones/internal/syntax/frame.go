@@ -127,14 +127,19 @@ func (fr frame) try(l *language, body string, opened bracket) (parses, sameLists
 	if root.HasError() && (!fr.faulty || hasErrorIn(root, near)) {
 		return false, false
 	}
-	keeps := func(b bracket, base int) bool {
-		if b.list == "" {
-			return true
-		}
-		lead := source[:base+b.offset]
+	kindAt := func(offset int) string {
+		lead := source[:offset]
 		at := sitter.Point{Row: uint32(strings.Count(lead, "\n")), Column: uint32(len(lead) - 1 - strings.LastIndexByte(lead, '\n'))}
-		return root.NamedDescendantForPointRange(at, sitter.Point{Row: at.Row, Column: at.Column + 1}).Type() == b.list
+		return root.NamedDescendantForPointRange(at, sitter.Point{Row: at.Row, Column: at.Column + 1}).Type()
 	}
+	if l.reserved != nil {
+		for _, word := range l.reserved.FindAllStringIndex(body, -1) {
+			if strings.HasSuffix(kindAt(len(fr.before)+word[0]), "identifier") {
+				return false, false
+			}
+		}
+	}
+	keeps := func(b bracket, base int) bool { return b.list == "" || kindAt(base+b.offset) == b.list }
 	return true, keeps(fr.around, 0) && keeps(opened, len(fr.before)) && keeps(fr.next, len(fr.before)+len(body))
 }
 

@@ -32,6 +32,8 @@ type language struct {
 	escapes    bool     // the compiler reads \u escapes anywhere, even in a comment
 	// misleads has a group for text that the grammar would misread, and gets as spaces.
 	misleads *regexp.Regexp
+	// reserved matches keywords that the grammar, unlike a compiler, takes for names where they do not fit.
+	reserved *regexp.Regexp
 
 	// A skeleton is made of phrases, each a whole entry of some list or the
 	// start of one, and of endings, which finish an entry that is under way.
@@ -54,6 +56,7 @@ var (
 	bracePhrases  = []string{"int z;", "z();", "int z,", "int z", "void z()", "void z", "int z =", "switch (z)", "struct z", "class z", "enum z", "try", "try {} catch (z z)", "catch (z z)", "do", "if (z) {} else", "if (z) {}", "try {}", "for", "if", "case z: if (z)", "z(z)", "z;"}
 	braceEndings  = []string{"catch (z z) {}", "while (z);"}
 	cPhrases      = slices.Concat(bracePhrases, []string{"z\n", `z \`, "#define z \\", "typedef struct", "z z[] =", "z\n void z()", "z\n if (z)", "z\n void z", "z\n z"})
+	cKeywords     = regexp.MustCompile(`\b(try|catch|while|do|for|if|else|switch|case)\b`)
 )
 
 var languages = []*language{
@@ -77,12 +80,12 @@ var languages = []*language{
 		phrases: []string{"val z = z", "fun z() {}", "z -> z", "import z", "fun z()", "fun z", "class z", "enum class z", "when", "z ->", "val z =", "try", "try {} catch (z: z)", "if (z) {} else", "if", "do"},
 		endings: []string{"catch (z: z) {}", "while (z)"}},
 	{name: "C", extensions: []string{".c"}, grammar: c.GetLanguage, queries: []string{"c"},
-		phrases: cPhrases, endings: braceEndings},
+		phrases: cPhrases, endings: braceEndings, reserved: cKeywords},
 	// A header may be either language, and C++'s grammar reads nearly all of C.
 	{name: "C++", extensions: []string{".cpp", ".cc", ".cxx", ".c++", ".h", ".hpp", ".hh", ".hxx"}, grammar: cpp.GetLanguage, queries: []string{"c", "cpp"},
 		// With a macro before its name, a class would pass for a function.
 		misleads: regexp.MustCompile(`(?m)^[ \t]*(?:class|struct) ([A-Z][A-Z0-9_]+) [A-Z]\w*(?: final)? *(?:[:{]|$)`),
-		phrases:  slices.Concat(cPhrases, []string{"namespace z", "[]", "z() :", "<< z"}), endings: braceEndings},
+		phrases:  slices.Concat(cPhrases, []string{"namespace z", "[]", "z() :", "<< z"}), endings: braceEndings, reserved: cKeywords},
 	{name: "C#", extensions: []string{".cs"}, grammar: csharp.GetLanguage, queries: []string{"csharp"},
 		phrases: slices.Concat(bracePhrases, []string{"class z {}", "get;", "get", "z => z,", "z =>", "namespace z", "new z", "z = new z", "z = z switch", "using z;", "z\n", "int z =>"}), endings: braceEndings},
 	{name: "Ruby", extensions: []string{".rb", ".rake", ".gemspec"}, grammar: ruby.GetLanguage, queries: []string{"ruby"},
