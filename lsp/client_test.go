@@ -391,14 +391,29 @@ func (ed *testEditor) pick(uri string, line int, title string) {
 }
 
 // hears waits for a message with want in it, and returns the latest such one.
-func (ed *testEditor) hears(method, want string) (found string) {
+func (ed *testEditor) hears(method, want string) string {
+	ed.t.Helper()
+	return ed.waitFor(method, want, func() (all []string) {
+		ed.with(func() { all = slices.Clone(ed.heard[method]) })
+		return all
+	})
+}
+
+// asksUntil repeats a request until its result has want.
+func (ed *testEditor) asksUntil(method string, params any, want string) {
+	ed.t.Helper()
+	ed.waitFor(method, want, func() []string { return []string{ed.result(method, params)} })
+}
+
+// waitFor calls look until a message that it returns has want, and returns the last such.
+func (ed *testEditor) waitFor(method, want string, look func() []string) string {
 	ed.t.Helper()
 	var all []string
 	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		ed.with(func() { all = slices.Clone(ed.heard[method]) })
-		for _, params := range slices.Backward(all) {
-			if strings.Contains(params, want) {
-				return params
+		all = look()
+		for _, message := range slices.Backward(all) {
+			if strings.Contains(message, want) {
+				return message
 			}
 		}
 	}

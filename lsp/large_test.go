@@ -54,7 +54,7 @@ func TestALargeProjectAnswersBeforeItHasBeenRead(t *testing.T) {
 	equal(t, ed.suggestion(uri, "0.2")+sent(), "")
 	release()
 	ed.hears("cordon/status", `"on":true`)
-	contains(t, ed.result("textDocument/hover", on(uri, 5)), "<<ai-hidden:0:3 lines>>")
+	ed.asksUntil("textDocument/hover", on(uri, 5), "<<ai-hidden:0:3 lines>>")
 	equal(t, ed.suggestion(uri, "0.2"), "5")
 }
 
