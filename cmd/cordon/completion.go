@@ -1,5 +1,13 @@
 package main
 
+import (
+	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
+
+	"cordon/zones"
+)
+
 // completeFlag makes the program list what could end the command line in COMP_LINE.
 const completeFlag = "--complete"
 
@@ -20,4 +28,13 @@ compadd -a found || _files`,
 func (c *completionCommand) Run(t *terminal) error {
 	t.print("%s", completionScripts[c.Shell])
 	return nil
+}
+
+// completeLine serves completeFlag.
+func completeLine(parser *kong.Kong) {
+	var levels []string
+	for level := zones.Explain; level <= zones.Closed; level++ {
+		levels = append(levels, level.String())
+	}
+	kongplete.Complete(parser, kongplete.WithPredictor("level", complete.PredictSet(levels...)))
 }

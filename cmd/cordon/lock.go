@@ -50,7 +50,7 @@ func place(path string, start, end int) string {
 
 type lockCommand struct {
 	Targets     []string    `arg:"" name:"target" help:"FILE:START-END, FILE:LINE, or a file, folder or pattern."`
-	Level       zones.Level `short:"l" placeholder:"LEVEL" help:"hidden (the default for lines), interface (for a symbol), readonly, confirm or explain. A whole path is closed, or readonly or confirm."`
+	Level       zones.Level `short:"l" placeholder:"LEVEL" predictor:"level" help:"hidden (the default for lines), interface (for a symbol), readonly, confirm or explain. A whole path is closed, or readonly or confirm."`
 	Symbol      string      `short:"s" placeholder:"NAME" help:"Lock this function or class of the file."`
 	Note        string      `placeholder:"TEXT" help:"A note that the model reads."`
 	PrivateNote string      `placeholder:"TEXT" help:"A note that stays on this machine."`

@@ -12,7 +12,6 @@ import (
 	"os"
 
 	"github.com/alecthomas/kong"
-	"github.com/willabides/kongplete"
 
 	"cordon/lsp"
 	"cordon/zones"
@@ -67,7 +66,7 @@ func run(args []string, t *terminal) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Bind(t), kong.BindSingletonProvider(func() (*zones.Project, error) { return zones.Open(".") }))
 	if len(args) == 1 && args[0] == completeFlag {
-		kongplete.Complete(parser)
+		completeLine(parser)
 		return 0
 	}
 	if len(args) == 0 || args[0] == "help" {
