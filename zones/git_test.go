@@ -2,6 +2,7 @@ package zones_test
 
 import (
 	"fmt"
+	"go/format"
 	"os"
 	"os/exec"
 	"strings"
@@ -95,6 +96,54 @@ func TestR13_ZonesAndClosedPathsHoldOnAnOlderBranch(t *testing.T) {
 	f.lockPath("shop.py", zones.Closed)
 	f.git("stash", "-u")
 	equal(t, f.view("shop.py"), "(closed)")
+}
+
+func TestR13_LocksHoldFromANestedRepository(t *testing.T) {
+	f := newFixture(t, "inner/shop.py", gitShop, "inner/private/a.txt", "a\n")
+	f.git("init")
+	f.lock("inner/shop.py", 4, 7, zones.Hidden)
+	f.lockPath("inner/private", zones.Closed)
+	f.git("init", "inner")
+	for range 2 { // the second time with no local state
+		inner := openFixture(t, f.abs("inner"))
+		equal(t, inner.Root(), f.abs("inner"))
+		inner.hidesFee("shop.py")
+		equal(t, inner.view("private/a.txt"), "(closed)")
+		isolate(t)
+	}
+}
+
+func TestTwinsInAShallowClone(t *testing.T) {
+	const body = "    total = base + extra\n    print(total)\n"
+	const apart = "def gross(base, extra):\n" + body + "\n\ndef net(base, extra):\n" + body
+	const together = "def gross(base, extra):\n" + body + "    base += 1\n    base *= 2\n    extra = 0\n" + body
+	shallow := func(before, after string) *fixture {
+		f := newFixture(t, "sums.py", before)
+		f.git("init")
+		f.lock("sums.py", 7, 8, zones.ReadOnly)
+		f.write("sums.py", after)
+		f.commitAll()
+		return f.teammate("--depth=1")
+	}
+	equal(t, shallow(apart, "import os\n"+apart).spans("sums.py"), "8-9 readonly")
+	equal(t, shallow(together, "import os\n"+together).spans("sums.py"), "3-4 readonly, 8-9 readonly")
+	// Outside its symbol, a match may be only the twin of a text that has changed.
+	equal(t, shallow(apart, strings.Replace(apart, "net", "other", 1)).view("sums.py"), "(closed)")
+}
+
+func TestAZoneSurvivesGofmt(t *testing.T) {
+	const untidy = "package shop\nimport \"math\"\n\n\n\nfunc fee(amount float64)float64{\n" +
+		"  rate:=canaryRate( amount )*0.1375;floor:=42.0\n  return math.Max(amount*rate,floor)\n}\nfunc label()string{return \"fee\"}\n"
+	f := newFixture(t, "shop.go", untidy)
+	f.git("init")
+	f.lock("shop.go", 6, 9, zones.Hidden)
+	f.commitAll()
+	tidy, err := format.Source([]byte(untidy))
+	f.must(err)
+	f.write("shop.go", string(tidy))
+	f.commitAll()
+	equal(t, f.spans("shop.go"), "5-9 hidden")
+	equal(t, f.teammate("--depth=1").spans("shop.go"), "5-9 hidden")
 }
 
 func TestEditingElsewhereLeavesTheStoreAlone(t *testing.T) {
