@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -191,7 +192,8 @@ func (s *server) recovering(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log(messageError, fmt.Sprintf("%v\n%s", cause, debug.Stack()))
-			err = fmt.Errorf("a fault in Cordon: %v; the editor's log has the details to report", cause)
+			summary, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+			err = fmt.Errorf("a fault in Cordon: %s; the editor's log has the details to report", summary)
 		}
 	}()
 	return do()

@@ -79,14 +79,14 @@ func RunReal(ctx context.Context, project *zones.Project, c Command) (Result, er
 }
 
 func (c Command) run(ctx context.Context, open func(context.Context, zones.Progress) (*zones.Mirror, error), draft *zones.Draft) (result Result, err error) {
-	if _, err := jail.Describe(); err != nil {
+	if err := jail.Check(); err != nil {
 		return result, err
 	}
 	m, err := open(ctx, c.Progress)
 	if err != nil {
 		return result, err
 	}
-	defer m.Close()
+	defer func() { err = cmp.Or(err, m.Close()) }()
 	spec := supply.For(m, c.Mounts)
 	spec.Args, spec.Start, spec.Stdin, spec.Stdout, spec.Stderr = c.Args, c.Dir, c.Stdin, c.Stdout, c.Stderr
 	spec.Limits = defaults

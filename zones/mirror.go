@@ -1,6 +1,7 @@
 package zones
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"cordon/zones/internal/mirror"
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/stub"
 )
 
@@ -82,23 +83,26 @@ func openMirror(ctx context.Context, dir string, fill func(*Mirror) error) (*Mir
 }
 
 // Close lets others have the mirror.
-func (m *Mirror) Close() error { return m.folder.Close() }
+func (m *Mirror) Close() error {
+	if err := m.folder.Close(); err != nil {
+		return fmt.Errorf("cannot save the mirror in %s: %w", filepath.Dir(m.Files), err)
+	}
+	return nil
+}
 
 // ClearCache empties Cache.
 func (m *Mirror) ClearCache() error { return m.folder.ClearCache() }
 
 func (r *reading) mirror(ctx context.Context, m *Mirror, progress Progress) error {
-	// Any changed file needs the index, which takes one processor.
-	var indexing sync.WaitGroup
-	defer indexing.Wait()
-	indexing.Go(func() { _, _ = r.index() }) // whoever needs it gets the error
+	var basis string
+	var failure error
+	based := parallel.Start(func() {
+		_, _ = r.index() // any changed file needs it, and gets its error
+		basis, failure = r.mirrorBasis()
+	})
 	items, err := r.mirrorItems(&m.Site)
-	if err != nil {
-		return err
-	}
-	basis, err := r.mirrorBasis()
-	if err != nil {
-		return err
+	if based(); err != nil || failure != nil {
+		return cmp.Or(err, failure)
 	}
 	folder := m.folder
 	was := &mirrored{locks: folder.Locks}
@@ -174,7 +178,7 @@ func update(ctx context.Context, folder *mirror.Folder, items map[string]item, b
 		}
 		names := due[done:min(done+batch, len(due))]
 		files, errs := make([]mirror.File, len(names)), make([]error, len(names))
-		inParallel(len(names), func(i int) {
+		parallel.Each(len(names), func(i int) {
 			it, was := items[names[i]], folder.Records[names[i]]
 			if it.stamp == "" || it.stamp != was.Stamp {
 				was.Page = ""

@@ -18,6 +18,7 @@ import (
 
 	"cordon/zones/internal/ledger"
 	"cordon/zones/internal/mirror"
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/proposal"
 	"cordon/zones/internal/tree"
 )
@@ -53,7 +54,7 @@ func (s *survey) listForMirror(site *Site, pass func(name string) bool) ([]liste
 	files := make([]listed, len(names))
 	now := time.Now()
 	s.infos()
-	inParallel(len(names), func(i int) {
+	parallel.Each(len(names), func(i int) {
 		abs := s.root.Abs(names[i])
 		file, tracked := s.tracked[abs]
 		info := s.lstat(names[i])

@@ -81,7 +81,7 @@ func (s *survey) describe(site *Site, names []string, pass func(name string) boo
 // dependency reports whether name is a folder of installed packages that no lock closes. An ignore file is no lock.
 func (s *survey) dependency(name string) bool {
 	real := tree.Real(s.root.Abs(name))
-	if _, holdsProject := store.Store(real).Rel(s.Root()); holdsProject {
+	if store.Store(real).Holds(s.Root()) {
 		return false
 	}
 	if filepath.Base(real) != "node_modules" {

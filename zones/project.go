@@ -48,12 +48,13 @@ type Project struct {
 	ledger *ledger.Ledger
 
 	buffers  sync.Map // absolute path to *buffer
-	surveyed atomic.Bool
 	expected sync.Map // absolute path to the *ledger.File that an editor was asked to make
 	// suggested is like expected, for the last inline suggestion.
-	suggested    sync.Map
-	copies       copyCache
-	secrets      secretCache
+	suggested sync.Map
+	copies    copyCache
+	scans     scanCache
+	// lastMasker is the one for which pages have been remembered.
+	lastMasker   atomic.Pointer[masker]
 	listings     tree.Cache
 	searched     strayCache
 	lastProposal atomic.Pointer[encodedProposal]

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"cordon/zones/internal/page"
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/proposal"
 	"cordon/zones/internal/secrets"
 	"cordon/zones/internal/text"
@@ -59,7 +60,7 @@ func (r *reading) listSome(dir, glob string, wanted func(name string) bool) (sho
 	// Until one file is visible, it is not known that the folder is.
 	var exists atomic.Bool
 	shown, errs := make([]string, len(names)), make([]error, len(names))
-	inParallel(len(names), func(i int) {
+	parallel.Each(len(names), func(i int) {
 		masked := r.mask(names[i])
 		if !under(dir, masked) || exists.Load() && (!matches(masked) || wanted != nil && !wanted(names[i])) {
 			return

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cordon/zones/internal/needle"
+	"cordon/zones/internal/parallel"
 )
 
 // A Match is a row that a search found.
@@ -35,7 +36,7 @@ func (v *View) Search(pattern *regexp.Regexp, dir, glob string, limit int) (matc
 	const batch = 64
 	for names := range slices.Chunk(names, batch) {
 		results := make([]result, len(names))
-		inParallel(len(names), func(i int) {
+		parallel.Each(len(names), func(i int) {
 			out := &results[i]
 			if out.file, out.err = r.open(names[i]); out.err == nil && slices.ContainsFunc(out.file.page.Rows, pattern.MatchString) {
 				out.rows = slices.DeleteFunc(out.file.export().Rows, func(row Row) bool { return !pattern.MatchString(row.Text) })

@@ -2,46 +2,17 @@ package zones
 
 import (
 	"fmt"
-	"maps"
-	"os"
 	"slices"
-	"sync"
-	"time"
 	"unicode/utf8"
 
 	"cordon/zones/internal/diff"
-	"cordon/zones/internal/ledger"
 	"cordon/zones/internal/secrets"
 	"cordon/zones/internal/text"
-	"cordon/zones/internal/tree"
 	"cordon/zones/internal/zone"
 )
 
-// maxSecretSource is the largest file whose secrets are also masked in other files. Its own are masked at any size.
-const maxSecretSource = 1 << 20
-
 // notSecrets names the values that the user has said are no secrets.
 const notSecrets = "not-secrets.json"
-
-type secretCache struct {
-	mu sync.Mutex
-	// files has what was found in each saved file, by name.
-	files map[string]scanned
-	// last is the latest masker, for which pages have been remembered.
-	last *masker
-}
-
-// scans are kept between processes, unless another build, with other rules, made them.
-type scans struct {
-	Program string             `json:"program"`
-	Files   map[string]scanned `json:"files"`
-}
-
-type scanned struct {
-	Size   int64    `json:"s"`
-	Time   int64    `json:"t"`
-	Values []string `json:"v,omitempty"`
-}
 
 // A masker masks the user's words, and the secrets of the whole project: one
 // that an assignment gives away is as secret in the test that compares it.
@@ -72,84 +43,20 @@ func (s *survey) newMasker(words []string) (*masker, error) {
 	}
 	slices.Sort(known)
 	m.known = m.secret(slices.Compact(known))
-	c := &s.secrets
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.last == nil || !slices.Equal(c.last.known, m.known) || !slices.Equal(c.last.words, words) || !slices.Equal(c.last.allowed, m.allowed) {
-		m.Masker, c.last = secrets.NewMasker(key, words, m.known), m
+	if last := s.lastMasker.Load(); last != nil && slices.Equal(last.known, m.known) && slices.Equal(last.words, words) && slices.Equal(last.allowed, m.allowed) {
+		return last, nil
 	}
-	return c.last, nil
-}
-
-// asSaved reports whether scanSaved finds the secrets of a tracked file.
-func (s snapshot) asSaved() bool {
-	return !s.open && len(s.Authored) == 0 && len(s.saved.Data) <= maxSecretSource
-}
-
-// scanSaved returns the secrets in the files that are as they were saved, reading only those that have changed.
-func (s *survey) scanSaved() (known []string, err error) {
-	names, err := s.names(".")
-	if err != nil {
-		return nil, err
-	}
-	entries, _ := os.ReadDir(s.Root())
-	for _, entry := range entries {
-		if secrets.KeyFile(entry.Name()) { // usually git-ignored, and so not among names
-			names = append(names, entry.Name())
-		}
-	}
-	for abs := range s.tracked {
-		if name, inside := s.root.Rel(abs); inside {
-			names = append(names, name) // git may ignore it
-		}
-	}
-	s.infos()
-	c, stateName := &s.secrets, s.stateName("secrets.json")
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if kept := (scans{}); c.files == nil && s.state.Load(stateName, &kept) == nil && kept.Program == program() {
-		c.files = kept.Files
-	}
-	results := make([]scanned, len(names))
-	inParallel(len(names), func(i int) {
-		abs, info := s.root.Abs(names[i]), s.lstat(names[i])
-		if file, tracked := s.tracked[abs]; tracked && !file.asSaved() || info == nil || info.Size() > maxSecretSource {
-			return
-		}
-		now := scanned{Size: info.Size(), Time: info.ModTime().UnixNano()}
-		if was := c.files[names[i]]; was.Size == now.Size && was.Time == now.Time {
-			results[i] = was
-			return
-		}
-		if tree.Reserved(names[i]) {
-			return
-		}
-		if ledger.Recent(info, time.Now()) {
-			now.Time = 0
-		}
-		now.Values = secrets.Find(names[i], escaped(s.ledger.Plain(abs).Lines))
-		results[i] = now
-	})
-	files := make(map[string]scanned, len(names))
-	for i, result := range results {
-		if known = append(known, result.Values...); result.Time != 0 {
-			files[names[i]] = result
-		}
-	}
-	same := maps.EqualFunc(files, c.files, func(a, b scanned) bool { return a.Size == b.Size && a.Time == b.Time })
-	if c.files = files; same {
-		return known, nil
-	}
-	return known, s.state.Locked(func() error { return s.state.Commit(s.state.Put(stateName, scans{program(), files})) })
+	m.Masker = secrets.NewMasker(key, words, m.known)
+	s.lastMasker.Store(m)
+	return m, nil
 }
 
 // found returns the secrets in the visible lines of f. The index has found its zones.
 func (s *survey) found(f *source, zones []zone.Zone, index *copyIndex) (values []string) {
-	s.secrets.mu.Lock()
-	was, cached := s.secrets.files[f.name]
-	s.secrets.mu.Unlock()
-	if cached && len(zones) == 0 && !f.open && f.Empty() && was.Time == f.saved.Time.UnixNano() {
-		return was.Values
+	if len(zones) == 0 && !f.open && f.Empty() {
+		if values, scanned := s.scans.get(stampOf(f.name, int64(len(f.saved.Data)), f.saved.Time)); scanned {
+			return values
+		}
 	}
 	values = slices.Clone(s.secretsIn(&s.memo(f.abs).visibleSecrets, f.name, f.snapshot, index, func() []string {
 		lines := f.Compared()

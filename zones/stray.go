@@ -8,6 +8,7 @@ import (
 
 	"cordon/zones/internal/anchor"
 	"cordon/zones/internal/ledger"
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/text"
 	"cordon/zones/internal/zone"
 )
@@ -69,7 +70,7 @@ func (s *survey) adoptAll() (changed bool) {
 	names, _ := s.names(".") // it fails only if the survey did
 	names = slices.DeleteFunc(names, func(name string) bool { return ledger.Unchanged(c.files[name], s.lstat(name)) })
 	offered, now := make([]bool, len(names)), time.Now()
-	inParallel(len(names), func(i int) {
+	parallel.Each(len(names), func(i int) {
 		f, err := s.source(names[i])
 		offered[i] = err == nil && !f.closed() && !ledger.Recent(s.lstat(names[i]), now)
 	})

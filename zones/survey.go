@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/tree"
 )
 
@@ -31,44 +32,45 @@ func (p *Project) survey(words []string) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The first listing waits for git, and meanwhile the files that have zones can be read.
-	var reading sync.WaitGroup
-	if !p.surveyed.Swap(true) {
-		reading.Go(func() {
-			paths := p.ledger.Remembered(p.Root())
-			inParallel(len(paths), func(i int) { p.ledger.Load(paths[i]) })
-		})
-	}
+	s := &survey{Project: p, tree: t, tracked: map[string]snapshot{}}
+	// The listing may wait for git, and meanwhile the files that have zones can be read.
+	tracked := parallel.Start(func() { s.track(p.ledger.Remembered(p.Root())) })
 	stores, err := t.Stores()
-	if reading.Wait(); err != nil {
+	if tracked(); err != nil {
 		return nil, err
 	}
-	s := &survey{Project: p, tree: t, tracked: map[string]snapshot{}}
 	var paths []string
 	outermost := p.Root()
 	for _, store := range stores {
 		paths, outermost = append(paths, store.Sources()...), min(outermost, string(store))
 	}
-	paths = append(paths, p.ledger.Remembered(outermost)...)
-	p.buffers.Range(func(abs, _ any) bool { paths = append(paths, abs.(string)); return true })
-	slices.Sort(paths)
-	paths = slices.Compact(paths)
-	snapshots := make([]snapshot, len(paths))
-	inParallel(len(paths), func(i int) { snapshots[i] = p.snapshot(paths[i]) })
-	for _, file := range snapshots {
-		s.tracked[file.abs] = file
+	if outermost != p.Root() {
+		paths = append(paths, p.ledger.Remembered(outermost)...)
 	}
+	p.buffers.Range(func(abs, _ any) bool { paths = append(paths, abs.(string)); return true })
+	s.track(paths)
 	s.forgetUntracked()
 	s.infos = sync.OnceValue(func() []fs.FileInfo {
 		files, _ := t.Files()
 		infos := make([]fs.FileInfo, len(files))
-		inParallel(len(files), func(i int) { infos[i], _ = os.Lstat(p.root.Abs(files[i])) })
+		parallel.Each(len(files), func(i int) { infos[i], _ = os.Lstat(p.root.Abs(files[i])) })
 		return infos
 	})
 	s.findStrays()
 	s.index = sync.OnceValues(s.copyIndex)
 	s.masker = sync.OnceValues(func() (*masker, error) { return s.newMasker(words) })
 	return s, nil
+}
+
+// track adds the files at paths to those that are tracked.
+func (s *survey) track(paths []string) {
+	slices.Sort(paths)
+	paths = slices.DeleteFunc(slices.Compact(paths), func(abs string) bool { return s.tracked[abs].File != nil })
+	snapshots := make([]snapshot, len(paths))
+	parallel.Each(len(paths), func(i int) { snapshots[i] = s.snapshot(paths[i]) })
+	for _, file := range snapshots {
+		s.tracked[file.abs] = file
+	}
 }
 
 // lstat is os.Lstat for an operation that looks at most files. It returns nil for none.

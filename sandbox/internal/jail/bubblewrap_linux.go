@@ -27,14 +27,28 @@ const copySource = "/run/mirror"
 // A bubblewrap is the system's program, and its help text, which tells what it can do.
 type bubblewrap struct{ path, help string }
 
-func findBubblewrap() (*bubblewrap, error) {
+func bubblewrapPath() (string, error) {
 	program, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, Unavailable("bubblewrap is not installed; install your system's package, as with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`")
+		return "", Unavailable("bubblewrap is not installed; install your system's package, as with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`")
 	}
 	// Whatever has this name runs outside any sandbox, so it must not be a project's own, as one in .venv/bin would be.
 	if _, err := os.Stat(filepath.Join(program, "..", "..", "pyvenv.cfg")); err == nil || strings.Contains(program, "/node_modules/") {
-		return nil, Unavailable(program + " is not the system's bubblewrap; take it off PATH")
+		return "", Unavailable(program + " is not the system's bubblewrap; take it off PATH")
+	}
+	return program, nil
+}
+
+// Check fails if it is plain, without running anything, that there is no sandbox.
+func Check() error {
+	_, err := bubblewrapPath()
+	return err
+}
+
+func findBubblewrap() (*bubblewrap, error) {
+	program, err := bubblewrapPath()
+	if err != nil {
+		return nil, err
 	}
 	help, err := exec.Command(program, "--help").Output()
 	if err != nil {

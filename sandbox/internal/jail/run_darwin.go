@@ -14,10 +14,18 @@ import (
 
 const sandboxExec = "/usr/bin/sandbox-exec"
 
+// Check fails if there is no sandbox.
+func Check() error {
+	if _, err := os.Stat(sandboxExec); err != nil {
+		return Unavailable("this macOS has no " + sandboxExec + "; run Cordon in a Linux virtual machine")
+	}
+	return nil
+}
+
 // Describe names the mechanism, for the user.
 func Describe() (string, error) {
-	if _, err := os.Stat(sandboxExec); err != nil {
-		return "", Unavailable("this macOS has no " + sandboxExec + "; run Cordon in a Linux virtual machine")
+	if err := Check(); err != nil {
+		return "", err
 	}
 	return "sandbox-exec, which is experimental: it limits time and output only, and has no loopback", nil
 }
@@ -25,7 +33,7 @@ func Describe() (string, error) {
 // Run runs the command under sandbox-exec. macOS has no private mounts, so the
 // jail's own folders are made in a temporary one, with links for what is mounted in them.
 func Run(ctx context.Context, spec *Spec) (exit *Exit, err error) {
-	if _, err := Describe(); err != nil {
+	if err := Check(); err != nil {
 		return nil, err
 	}
 	scratch, err := os.MkdirTemp("", "cordon-")

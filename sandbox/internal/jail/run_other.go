@@ -7,7 +7,10 @@ import (
 	"runtime"
 )
 
-// Describe says why there is no sandbox.
+// Check says why there is no sandbox.
+func Check() error { return unsupported(runtime.GOOS) }
+
+// Describe fails as Check does.
 func Describe() (string, error) { return "", unsupported(runtime.GOOS) }
 
 // Run runs nothing.

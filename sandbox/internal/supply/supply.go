@@ -35,6 +35,8 @@ type plan struct {
 	rooted bool
 	// searched are the folders that have been cleared of copies.
 	searched map[string]bool
+	// resolved has the folder of each cover without its links. A folder may have hundreds.
+	resolved map[string]string
 	packages packages
 }
 
@@ -49,7 +51,7 @@ type cover struct {
 // For returns a jail.Spec with the mounts and environment for a command on m.
 // extra are the absolute paths that the user wants mounted too.
 func For(m *zones.Mirror, extra []string) *jail.Spec {
-	p := &plan{Mirror: m, covers: map[string]cover{}, searched: map[string]bool{}, packages: packagesOf(m.Site)}
+	p := &plan{Mirror: m, covers: map[string]cover{}, searched: map[string]bool{}, resolved: map[string]string{}, packages: packagesOf(m.Site)}
 	p.home, _ = os.UserHomeDir()
 	p.system()
 	for _, path := range extra {
@@ -187,7 +189,12 @@ func (p *plan) hide(paths ...string) {
 }
 
 func (p *plan) replace(path string, with cover) {
-	if dir := resolve(filepath.Dir(path)); dir != "" {
+	dir, known := p.resolved[filepath.Dir(path)]
+	if !known {
+		dir = resolve(filepath.Dir(path))
+		p.resolved[filepath.Dir(path)] = dir
+	}
+	if dir != "" {
 		p.covers[filepath.Join(dir, filepath.Base(path))] = with
 	}
 }

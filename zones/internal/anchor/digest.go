@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"cordon/zones/internal/syntax"
 	"cordon/zones/internal/text"
@@ -37,15 +38,20 @@ func NewText(path string, lines []string) *Text {
 // Normal is lines without what formatters change: white space, line breaks,
 // commas, semicolons and the kind of quote. Stored digests depend on it.
 func Normal(lines ...string) string {
-	return strings.Map(func(r rune) rune {
+	all := strings.Join(lines, "")
+	var normal strings.Builder
+	normal.Grow(len(all))
+	for _, r := range all {
 		switch {
-		case r == ',' || r == ';' || unicode.IsSpace(r):
-			return -1
 		case r == '\'':
-			return '"'
+			normal.WriteByte('"')
+		case r > ' ' && r < utf8.RuneSelf && r != ',' && r != ';':
+			normal.WriteByte(byte(r))
+		case r != ',' && r != ';' && !unicode.IsSpace(r):
+			normal.WriteRune(r)
 		}
-		return r
-	}, strings.Join(lines, ""))
+	}
+	return normal.String()
 }
 
 // Digest is the salted digest of the normalised lines.

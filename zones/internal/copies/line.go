@@ -40,12 +40,25 @@ func hashLine(line string) uint64 {
 	return h | 1
 }
 
+var leading, trailing = byteSet(" \t/#*;%>+-!"), byteSet(" \t\r;,")
+
+func byteSet(members string) (set [256]bool) {
+	for _, c := range []byte(members) {
+		set[c] = true
+	}
+	return set
+}
+
 // bare strips what commenting out, quoting or formatting puts around a line.
 func bare(line string) string {
 	for before := -1; before != len(line); {
 		before = len(line)
-		line = strings.TrimLeft(line, " \t/#*;%>+-!")
-		line = strings.TrimRight(line, " \t\r;,")
+		for line != "" && leading[line[0]] {
+			line = line[1:]
+		}
+		for line != "" && trailing[line[len(line)-1]] {
+			line = line[:len(line)-1]
+		}
 		for _, opener := range [...]string{"<!--", "\ufeff", "\u00a0"} {
 			line = strings.TrimPrefix(line, opener)
 		}

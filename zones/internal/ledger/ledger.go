@@ -162,7 +162,7 @@ func (l *Ledger) Plain(abs string) *Entry {
 // read returns a regular file's content, through an os.Root.
 func (l *Ledger) read(abs string) ([]byte, fs.FileInfo, error) {
 	base := l.root
-	if _, inside := base.Rel(abs); !inside {
+	if !base.Holds(abs) {
 		base = store.Store(filepath.Dir(abs)) // a source of a store above the root
 	}
 	root, err := os.OpenRoot(string(base))

@@ -54,8 +54,9 @@ func (l *Ledger) place(abs string, e *Entry, stores []store.Store, locked bool) 
 		records, files = append(records, more...), append(files, s.Abs(store.ZonesFile(source)))
 	}
 	var memory File
-	lines, _ := e.Lines.MarshalJSON()
-	same, err := l.state.LoadExcept(memoryName(abs), &memory, slices.Concat([]byte(`"lines":`), lines, []byte(",")))
+	same, err := l.state.LoadExcept(memoryName(abs), &memory, func(b []byte) []byte {
+		return append(e.Lines.AppendJSON(append(b, `"lines":`...)), ',')
+	})
 	switch {
 	case err != nil:
 		return err

@@ -74,7 +74,7 @@ func (tx *Tx) Publish(abs string, f *File, drop ...string) (*File, error) {
 // Home is the store that takes new zones of the file at abs: the nearest one inside the project.
 func (l *Ledger) Home(abs string) store.Store {
 	for _, s := range store.Above(filepath.Dir(abs)) {
-		if _, inside := l.root.Rel(string(s)); inside {
+		if l.root.Holds(string(s)) {
 			return s
 		}
 	}

@@ -7,7 +7,6 @@
 package mirror
 
 import (
-	"bufio"
 	"context"
 	"crypto/sha256"
 	"encoding/gob"
@@ -17,6 +16,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -81,6 +81,8 @@ type Folder struct {
 	files *os.Root
 	// fresh is set while the folder is new, and dirty while it has no index on disk.
 	fresh, dirty bool
+	saving       sync.WaitGroup
+	unsaved      error
 }
 
 // Open waits for the mirror in dir. One that a dead process left half written starts afresh.
@@ -210,7 +212,7 @@ func (f *Folder) Remove(name string) error {
 // Touch makes a file newer than anything that has been built from it.
 func (f *Folder) Touch(name string) error { return f.files.Chtimes(name, time.Now(), time.Now()) }
 
-// Save records the index, if it has changed.
+// Save records the index, if it has changed. That goes on beside the caller, who changes no more, until Close.
 func (f *Folder) Save() error {
 	if !f.dirty {
 		return nil
@@ -230,10 +232,13 @@ func (f *Folder) Save() error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(file)
 	f.fresh, f.dirty = false, false
-	return errors.Join(gob.NewEncoder(out).Encode(f.Index), out.Flush(), file.Close())
+	f.saving.Go(func() { f.unsaved = errors.Join(gob.NewEncoder(file).Encode(f.Index), file.Close()) })
+	return nil
 }
 
-// Close lets others have the folder.
-func (f *Folder) Close() error { return errors.Join(f.files.Close(), f.lock.Close()) }
+// Close lets others have the folder. If its index could not be saved, they start afresh.
+func (f *Folder) Close() error {
+	f.saving.Wait()
+	return errors.Join(f.unsaved, f.files.Close(), f.lock.Close())
+}

@@ -11,16 +11,22 @@ import (
 func KeyFile(file string) bool {
 	file = "/" + strings.ToLower(file)
 	name := path.Base(file)
-	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
-	for _, part := range parts {
+	// A key for the host example.com is a real key.
+	return isKeyStore(name) || holdsCredentials(file, name) && !isSample(name)
+}
+
+func isSample(name string) bool {
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
 		switch part {
 		case "example", "examples", "sample", "samples", "template", "tmpl", "tpl", "dist":
-			// A key for the host example.com is a real key.
-			if !isKeyStore(name) {
-				return false
-			}
+			return true
 		}
 	}
+	return false
+}
+
+// holdsCredentials knows the files in which tools keep them. Both of its paths are in lower case.
+func holdsCredentials(file, name string) bool {
 	switch name {
 	case ".env", ".envrc", ".flaskenv", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", "pgpass.conf",
 		".my.cnf", ".htpasswd", ".git-credentials", ".dockercfg", ".s3cfg", ".boto", ".vault-token", ".terraformrc",
@@ -30,7 +36,7 @@ func KeyFile(file string) bool {
 	}
 	hasPrefix := func(p string) bool { return strings.HasPrefix(name, p) }
 	switch ext := path.Ext(name); {
-	case isKeyStore(name), ext == ".env", ext == ".tfstate", strings.HasSuffix(name, ".tfstate.backup"):
+	case ext == ".env", ext == ".tfstate", strings.HasSuffix(name, ".tfstate.backup"):
 		return true
 	case slices.ContainsFunc([]string{".env.", ".env-", ".env_", ".env~"}, hasPrefix):
 		return true

@@ -102,19 +102,43 @@ func (f *Folder) Load(name string, v any) error {
 	return err
 }
 
-// LoadExcept is Load, but if the file has the given members of an object, each
-// with its comma, it saves the time of decoding them and reports that it did.
-func (f *Folder) LoadExcept(name string, v any, members []byte) (had bool, err error) {
-	path := filepath.Join(f.Dir, name)
-	data, err := os.ReadFile(path)
+// A scratch is the memory for one load. A project may have hundreds of large files to load, and fresh memory is slow.
+type scratch struct {
+	file    bytes.Buffer
+	members []byte
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// read returns the content of a file, which holds until the next read.
+func (s *scratch) read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	s.file.Reset()
+	_, err = s.file.ReadFrom(file)
+	return s.file.Bytes(), err
+}
+
+// LoadExcept is Load, but if the file has the members of an object that appendMembers
+// gives, each with its comma, it saves the time of decoding them and reports that it did.
+func (f *Folder) LoadExcept(name string, v any, appendMembers func([]byte) []byte) (had bool, err error) {
+	path, s := filepath.Join(f.Dir, name), scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	data, err := s.read(path)
 	if Missing(err) {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
 	e, rest := envelope{Data: v}, data
-	if before, after, found := bytes.Cut(data, members); found && members != nil {
-		rest, had = slices.Concat(before, after), true
+	if appendMembers != nil {
+		s.members = appendMembers(s.members[:0])
+		if before, after, found := bytes.Cut(data, s.members); found {
+			rest, had = slices.Concat(before, after), true
+		}
 	}
 	err = json.Unmarshal(rest, &e)
 	switch {

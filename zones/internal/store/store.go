@@ -58,15 +58,35 @@ func (s Store) Exists() bool {
 }
 
 // Abs turns a slash path from s into an absolute one.
-func (s Store) Abs(name string) string { return filepath.Join(string(s), filepath.FromSlash(name)) }
+func (s Store) Abs(name string) string {
+	if len(s) > 1 && plainPath(name) {
+		return string(s) + "/" + name
+	}
+	return filepath.Join(string(s), filepath.FromSlash(name))
+}
+
+// plainPath is true only for a relative path that needs no cleaning. That is the usual case, and many times quicker.
+func plainPath(name string) bool {
+	return os.PathSeparator == '/' && name != "" && name[0] != '/' && name[len(name)-1] != '/' && name[len(name)-1] != '.' &&
+		!strings.Contains(name, "//") && !strings.Contains(name, "./")
+}
 
 // Rel is the reverse of Abs. It reports whether abs is in s at all.
 func (s Store) Rel(abs string) (string, bool) {
-	if rest, ok := strings.CutPrefix(abs, string(s)); ok && len(rest) > 1 && rest[0] == '/' && fs.ValidPath(rest[1:]) && os.PathSeparator == '/' {
-		return rest[1:], true // the usual case, many times quicker
+	if rest, ok := strings.CutPrefix(abs, string(s)); ok && rest != "" && rest[0] == '/' && plainPath(rest[1:]) {
+		return rest[1:], true
 	}
 	rel, err := filepath.Rel(string(s), abs)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// Holds reports whether abs is s or in it.
+func (s Store) Holds(abs string) bool {
+	if rest, ok := strings.CutPrefix(abs, "/"); ok && plainPath(rest) && !strings.HasPrefix(abs, string(s)) {
+		return false
+	}
+	_, inside := s.Rel(abs)
+	return inside
 }
 
 // ZonesFile is the name of the file that holds the zones of source, a slash path from the store.

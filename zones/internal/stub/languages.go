@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 )
@@ -40,10 +41,9 @@ type language struct {
 }
 
 // languages is keyed by the names that package syntax gives them.
-var languages map[string]*language
-
-func init() {
-	languages = map[string]*language{
+// They are made on first use, since their patterns take longer than all the rest of start-up.
+var languages = sync.OnceValue(func() map[string]*language {
+	return map[string]*language{
 		"Python": python(), "Go": golang(), "Rust": rust(), "Java": java(), "C": c(), "C++": cpp(),
 		"JavaScript": script(false), "TypeScript": script(true), "TSX": script(true),
 		"C#": parsing(language{
@@ -84,7 +84,7 @@ func init() {
 				rule{in: "top", match: `(def [^( ]+).*`, text: "$1(*) §; end;"}),
 		}),
 	}
-}
+})
 
 // parsing completes a language whose stubs parse and fail, but need not build.
 func parsing(l language) *language {

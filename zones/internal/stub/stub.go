@@ -139,9 +139,9 @@ type zone struct {
 // open returns nil for a file with no tree.
 func open(path string, lines []string) *file {
 	parsed := syntax.Parse(path, lines)
-	lang := languages[parsed.Language()]
+	lang := languages()[parsed.Language()]
 	if strings.EqualFold(filepath.Ext(path), ".h") {
-		lang = languages["C"]
+		lang = languages()["C"]
 	}
 	root, faults := parsed.Tree()
 	if lang == nil || root == nil {

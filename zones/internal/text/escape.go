@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -46,11 +47,23 @@ func Bare(s string) string { return escapes.ReplaceAllString(s, "") }
 type Lines []string
 
 // MarshalJSON writes the lines, each followed by LF, in base64.
-func (l Lines) MarshalJSON() ([]byte, error) {
+func (l Lines) MarshalJSON() ([]byte, error) { return l.AppendJSON(nil), nil }
+
+// AppendJSON adds to b what MarshalJSON gives, and needs no memory but b's.
+func (l Lines) AppendJSON(b []byte) []byte {
 	if len(l) == 0 {
-		return []byte("null"), nil
+		return append(b, "null"...)
 	}
-	return append(base64.StdEncoding.AppendEncode([]byte{'"'}, []byte(strings.Join(l, "\n")+"\n")), '"'), nil
+	size := len(l)
+	for _, line := range l {
+		size += len(line)
+	}
+	b = slices.Grow(b, size+base64.StdEncoding.EncodedLen(size)+len(`""`))
+	plain := b[cap(b)-size : cap(b)-size]
+	for _, line := range l {
+		plain = append(append(plain, line...), '\n')
+	}
+	return append(base64.StdEncoding.AppendEncode(append(b, '"'), plain), '"')
 }
 
 // UnmarshalJSON is the reverse of MarshalJSON.

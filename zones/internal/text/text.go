@@ -41,10 +41,21 @@ var formats = []format{
 	{"", encoding.Nop},
 }
 
+// decode also reports whether the result encodes to body again.
+func (f format) decode(body string) (decoded string, exact bool) {
+	if f.encoding == encoding.Nop {
+		return body, true
+	}
+	decoded, err := f.encoding.NewDecoder().String(body)
+	again, unfit := f.encoding.NewEncoder().String(decoded)
+	return decoded, err == nil && unfit == nil && again == body
+}
+
 // A File is decoded text that remembers how it was saved.
 type File struct {
 	// Lines may hold bytes that are not UTF-8; see Escape.
-	Lines  []string
+	Lines []string
+	// ends has the end of each line, or is nil if no line ends in CR.
 	ends   []string
 	format format
 }
@@ -60,12 +71,8 @@ func Decode(data []byte) (File, error) {
 			break
 		}
 	}
-	body := string(data[len(f.format.mark):])
-	decoded, err := f.format.encoding.NewDecoder().String(body)
-	if err != nil || strings.Contains(decoded, "\x00") {
-		return File{}, ErrBinary
-	}
-	if again, err := f.format.encoding.NewEncoder().String(decoded); err != nil || again != body {
+	decoded, exact := f.format.decode(string(data[len(f.format.mark):]))
+	if !exact || strings.Contains(decoded, "\x00") {
 		return File{}, ErrBinary
 	}
 	if f.Lines, f.ends = split(decoded); len(f.Lines) > MaxLines {
@@ -86,7 +93,9 @@ func split(s string) (lines, ends []string) {
 	if !strings.Contains(s, end) {
 		end = "\r"
 	}
-	lines = strings.Split(s, end)
+	if lines = strings.Split(s, end); !strings.Contains(s, "\r") {
+		return lines, nil
+	}
 	ends = make([]string, len(lines))
 	for i := range len(lines) - 1 {
 		ends[i] = end
@@ -117,7 +126,9 @@ func Splice(lines []string, edits []Edit) []string {
 // Encode returns the bytes of f with edits applied. A new line ends as the one that it replaces or precedes.
 func (f File) Encode(edits []Edit) ([]byte, error) {
 	usual := "\n"
-	if len(f.ends) > 1 {
+	if f.ends == nil {
+		f.ends = make([]string, len(f.Lines))
+	} else if len(f.ends) > 1 {
 		usual = f.ends[len(f.ends)-2]
 	}
 	endEdits := make([]Edit, len(edits))

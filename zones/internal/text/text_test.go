@@ -36,3 +36,12 @@ func FuzzText(f *testing.F) {
 		}
 	})
 }
+
+func TestLinesAppendTheirJSONWhateverRoomThereIs(t *testing.T) {
+	for room := range 40 {
+		got := Lines{"ab", "", "caf\xe9"}.AppendJSON(append(make([]byte, 0, room), '['))
+		if want := `["YWIKCmNhZukK"`; string(got) != want {
+			t.Errorf("with room for %d: got %s, want %s", room, got, want)
+		}
+	}
+}

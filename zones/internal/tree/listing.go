@@ -1,8 +1,10 @@
 package tree
 
 import (
+	"cmp"
 	"io/fs"
 	"iter"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"cordon/zones/internal/aiedit"
 	"cordon/zones/internal/git"
 	"cordon/zones/internal/ledger"
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/store"
 )
 
@@ -37,7 +40,7 @@ type listing struct {
 
 	taken time.Time
 	// stamps has each file and folder that the listing depends on. It is nil if one was too fresh to tell a further change by.
-	stamps map[string]fs.FileInfo
+	stamps []stamp
 }
 
 func (c *Cache) list(root string) (*listing, error) {
@@ -46,7 +49,7 @@ func (c *Cache) list(root string) (*listing, error) {
 	if c.last != nil && c.last.holds() {
 		return c.last, nil
 	}
-	l := &listing{plain: map[string]bool{}, taken: time.Now(), stamps: map[string]fs.FileInfo{}}
+	l := &listing{plain: map[string]bool{}, taken: time.Now()}
 	files, err := listFolder(root)
 	if err != nil {
 		return nil, err
@@ -62,21 +65,51 @@ func (l *listing) holds() bool {
 	if l.stamps == nil || time.Since(l.taken) > maxAge {
 		return false
 	}
-	for abs, was := range l.stamps {
-		if now, _ := os.Stat(abs); !ledger.Unchanged(was, now) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(l.stamps, func(was stamp) bool {
+		now, _ := os.Stat(was.abs)
+		return !ledger.Unchanged(was.info, now)
+	})
 }
 
-func (l *listing) stamp(abs string) {
-	if l.stamps == nil {
-		return
-	}
+// A look is what some folders show of a listing. Several are taken at once.
+type look struct {
+	plain, repositories []string
+	stamps              []stamp
+}
+
+// A stamp has no info if nothing is at its path.
+type stamp struct {
+	abs  string
+	info fs.FileInfo
+}
+
+func (k *look) stamp(abs string) {
 	info, _ := os.Stat(abs)
-	if l.stamps[abs] = info; info != nil && ledger.Recent(info, l.taken) {
-		l.stamps = nil
+	k.stamps = append(k.stamps, stamp{abs, info})
+}
+
+// read looks at dir. A file may turn up in a folder that has none yet, so it also looks at those below it that are not listed.
+func (k *look) read(dir string, listed map[string]bool, budget *int) {
+	k.stamp(dir)
+	entries, err := os.ReadDir(dir)
+	plain := err == nil
+	for _, entry := range entries {
+		name := fold(entry.Name())
+		plain = plain && name != store.Folder && !aiedit.Owns(name) && !slices.Contains(ignoreFiles, name)
+		switch {
+		case name == ".git":
+			k.repositories = append(k.repositories, dir)
+		case name == ".gitignore" || name == ".gitmodules":
+			k.stamp(filepath.Join(dir, entry.Name()))
+		case entry.IsDir() && !listed[filepath.Join(dir, entry.Name())]:
+			left := cmp.Or(budget, new(maxUnlisted))
+			if *left--; *left >= 0 {
+				k.read(filepath.Join(dir, entry.Name()), listed, left)
+			}
+		}
+	}
+	if plain {
+		k.plain = append(k.plain, dir)
 	}
 }
 
@@ -86,58 +119,39 @@ func (l *listing) readFolders(root store.Store) {
 	for dir := range foldersOf(l.files) {
 		listed[root.Abs(dir)] = true
 	}
-	var repositories []string
+	dirs := slices.Collect(maps.Keys(listed))
+	looks := make([]look, len(dirs))
+	parallel.Each(len(dirs), func(i int) { looks[i].read(dirs[i], listed, nil) })
+	var all look
 	if top := git.Top(string(root)); top != "" {
 		for dir := string(root); dir != top; {
 			dir = filepath.Dir(dir)
-			l.stamp(filepath.Join(dir, ".gitignore"))
+			all.stamp(filepath.Join(dir, ".gitignore"))
 		}
-		repositories = append(repositories, top)
+		all.repositories = append(all.repositories, top)
 	}
-	// A file may turn up in a folder that has none yet.
-	var read func(dir string, budget *int)
-	read = func(dir string, budget *int) {
-		l.stamp(dir)
-		entries, err := os.ReadDir(dir)
-		l.plain[dir] = err == nil
-		for _, entry := range entries {
-			name := fold(entry.Name())
-			if name == store.Folder || aiedit.Owns(name) || slices.Contains(ignoreFiles, name) {
-				l.plain[dir] = false
-			}
-			switch {
-			case name == ".git":
-				repositories = append(repositories, dir)
-			case name == ".gitignore" || name == ".gitmodules":
-				l.stamp(filepath.Join(dir, entry.Name()))
-			case entry.IsDir() && l.stamps != nil && !listed[filepath.Join(dir, entry.Name())]:
-				left := budget
-				if left == nil {
-					left = new(maxUnlisted)
-				}
-				if *left--; *left >= 0 {
-					read(filepath.Join(dir, entry.Name()), left)
-				}
-			}
+	for _, k := range looks {
+		all.repositories, all.stamps = append(all.repositories, k.repositories...), append(all.stamps, k.stamps...)
+		for _, dir := range k.plain {
+			l.plain[dir] = true
 		}
 	}
-	read(string(root), nil)
-	for dir := range listed {
-		if dir != string(root) {
-			read(dir, nil)
-		}
+	fresh := func(s stamp) bool { return s.info != nil && ledger.Recent(s.info, l.taken) }
+	if slices.ContainsFunc(all.stamps, fresh) {
+		return
 	}
-	for _, top := range slices.Compact(repositories) {
-		if l.stamps == nil {
+	slices.Sort(all.repositories)
+	for _, top := range slices.Compact(all.repositories) {
+		settings, err := git.Settings(top)
+		if err != nil {
 			return
 		}
-		settings, err := git.Settings(top)
 		for _, abs := range settings {
-			l.stamp(abs)
+			all.stamp(abs)
 		}
-		if err != nil {
-			l.stamps = nil
-		}
+	}
+	if !slices.ContainsFunc(all.stamps, fresh) {
+		l.stamps = all.stamps
 	}
 }
 

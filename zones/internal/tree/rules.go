@@ -32,10 +32,10 @@ func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 // Covers reports whether the rule names the file at abs or a folder above it.
 func (h Held) Covers(abs string) bool {
-	name, inside := h.Base.Rel(abs)
-	if !inside {
+	if !h.Base.Holds(abs) {
 		return false
 	}
+	name, _ := h.Base.Rel(abs)
 	pattern := h.Rule.Path
 	if !h.Open {
 		name, pattern = fold(name), fold(pattern)
@@ -82,9 +82,7 @@ func (t *Tree) Rules() ([]Held, error) {
 		rules = append(rules, t.folder(string(s)).rules...)
 	}
 	for _, h := range t.held {
-		_, below := t.Root.Rel(string(h.Base))
-		_, above := h.Base.Rel(string(t.Root))
-		if (below || above) && !slices.ContainsFunc(rules, h.same) {
+		if (t.Root.Holds(string(h.Base)) || h.Base.Holds(string(t.Root))) && !slices.ContainsFunc(rules, h.same) {
 			rules = append(rules, h)
 		}
 	}

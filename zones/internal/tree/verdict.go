@@ -63,7 +63,7 @@ func (t *Tree) Verdict(name string) Verdict {
 	closed := func(format string, args ...any) Verdict {
 		return Verdict{Level: zone.Closed, Why: fmt.Sprintf(format, args...)}
 	}
-	if _, inState := store.Store(t.state.Dir).Rel(abs); Reserved(name) || inState || inConfig(abs) {
+	if Reserved(name) || store.Store(t.state.Dir).Holds(abs) || inConfig(abs) {
 		return closed("it is always closed")
 	}
 	var v Verdict
@@ -125,7 +125,7 @@ const HowToOpen = "`cordon unlock` with its path opens it on this machine"
 
 // inConfig reports whether abs is in Cordon's configuration folder, which a project of dotfiles may hold.
 func inConfig(abs string) bool {
-	return strings.HasSuffix(fold(filepath.ToSlash(abs)), "/cordon/config.toml")
+	return fold(filepath.Base(abs)) == "config.toml" && fold(filepath.Base(filepath.Dir(abs))) == "cordon"
 }
 
 // A folder holds what one folder says about the files below it.
