@@ -33,9 +33,10 @@ func (c *zonesCommand) Run(t *terminal, project *zones.Project) error {
 	if err != nil {
 		return err
 	}
-	all := []zones.Zone{}
+	all, faulty := []zones.Zone{}, false
 	for _, r := range reports {
 		if all = append(all, r.Zones...); r.Fault {
+			faulty = true
 			t.warn("%s is closed: %s", r.Path, r.Why)
 		}
 	}
@@ -68,9 +69,11 @@ func (c *zonesCommand) Run(t *terminal, project *zones.Project) error {
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", place(z.Path, z.Start, z.End), z.Level, remark)
 	}
-	if err := table.Flush(); err != nil || out.Len() == 0 {
-		t.note("Nothing is locked here. Try `cordon lock FILE:START-END`.")
+	if err := table.Flush(); err != nil {
 		return err
+	}
+	if out.Len() == 0 && !faulty {
+		t.note("Nothing is locked here. Try `cordon lock FILE:START-END`.")
 	}
 	t.table(out.String())
 	return nil
