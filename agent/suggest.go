@@ -152,6 +152,7 @@ func (s *Suggester) Suggest(ctx context.Context, path string, line, column int) 
 	if text, ok := s.recall(now, spot.Before); ok {
 		return spot.Admit(text), nil
 	}
+	spot.Prepare()
 	limited, cancel := context.WithTimeout(ctx, suggestionTime)
 	defer cancel()
 	switch now.text, err = s.ask(limited, requestOn(view, "suggestions"), now); {

@@ -41,12 +41,13 @@ func (s *server) codeActions(r *request, p struct {
 		fixes = s.diffCommands(d, d.selected(p.Range))
 	default:
 		in := s.known(r, d)
+		at := d.scope(p.Range)
 		fixes = slices.Concat(s.answerCommands(d), s.workCommands(d), remedies(in, p.Range), fixCommands(in, p.Context.Diagnostics))
-		ask, instructed := askCommand(in, p.Range)
+		ask, instructed := askCommand(in, at)
 		if instructed {
 			fixes, ask = append(fixes, ask...), nil
 		}
-		others = slices.Concat(zoneCommands(in, p.Range), noteCommands(in, p.Range), ask, explainCommands(in, p.Range),
+		others = slices.Concat(zoneCommands(in, at), noteCommands(in, p.Range), ask, explainCommands(in, at),
 			pathCommands(in), s.recordCommands(in), s.toggleCommands(d))
 	}
 	actions := []any{}
@@ -68,32 +69,37 @@ func (s *server) codeActions(r *request, p struct {
 	return actions, nil
 }
 
-// scope returns the lines that r stands for: the selection, or else the
-// innermost function at the cursor, with its name, or else the cursor's line.
-func (d *document) scope(r textRange) (lines span, function string) {
-	lines = d.selected(r)
-	at, cursor := lines, d.isCursor(r)
-	definitions, _ := d.workspace.DefinitionsAt(d.real, at.start)
-	for _, def := range definitions {
-		if whole := (span{def.Start, def.End}); def.Function && (whole == at || cursor && whole.has(at.start)) {
-			lines, function = whole, def.Name
-		}
-	}
-	return lines, function
+// A scope is a selection or a cursor, with what it stands for.
+type scope struct {
+	selected span
+	cursor   bool
+	// lines are the selection, or else the innermost function at the cursor, or else the cursor's line.
+	lines    span
+	function string
 }
 
-// zoneCommands locks what r stands for, or changes the zone that it is in.
-func zoneCommands(in *inspection, r textRange) (commands []command) {
-	d := in.of
-	lines, function := d.scope(r)
-	here := slices.DeleteFunc(in.zonesAt(d.selected(r)), func(z zones.Zone) bool { return z.CopyOf != "" })
+func (d *document) scope(r textRange) scope {
+	at := scope{selected: d.selected(r), cursor: d.isCursor(r), lines: d.selected(r)}
+	definitions, _ := d.workspace.DefinitionsAt(d.real, at.selected.start)
+	for _, def := range definitions {
+		if whole := (span{def.Start, def.End}); def.Function && (whole == at.selected || at.cursor && whole.has(at.selected.start)) {
+			at.lines, at.function = whole, def.Name
+		}
+	}
+	return at
+}
+
+// zoneCommands locks the lines of a scope, or changes the zone that it is in.
+func zoneCommands(in *inspection, at scope) (commands []command) {
+	d, lines := in.of, at.lines
+	here := slices.DeleteFunc(in.zonesAt(at.selected), func(z zones.Zone) bool { return z.CopyOf != "" })
 	levels := []zones.Level{zones.Hidden, zones.Interface, zones.ReadOnly, zones.Confirm, zones.Explain}
 	subject, name, title := lines.String(), "cordon.lock", "lock %s as %s"
-	if function != "" {
-		subject, levels[0], levels[1] = brief(function), zones.Interface, zones.Hidden
+	if at.function != "" {
+		subject, levels[0], levels[1] = brief(at.function), zones.Interface, zones.Hidden
 	}
 	switch {
-	case len(here) > 0 && (d.isCursor(r) || zoneSpan(here[0]) == lines):
+	case len(here) > 0 && (at.cursor || zoneSpan(here[0]) == lines):
 		lines = zoneSpan(here[0])
 		subject, title = lines.String(), "change %s to %s"
 		levels = slices.DeleteFunc(levels, func(l zones.Level) bool { return l == here[0].Level })

@@ -59,35 +59,44 @@ func instructionIn(rows []zones.Row, lines span) string {
 	return strings.TrimSpace(strings.Join(said, " "))
 }
 
-// askCommand offers to ask about what r stands for, and reports whether a
+// rowsAround returns the rows of some lines, and of the comments just above and below them.
+func (in *inspection) rowsAround(lines span) (rows []zones.Row) {
+	d := in.of
+	for commentLine.MatchString(d.line(lines.start - 1)) {
+		lines.start--
+	}
+	for commentLine.MatchString(d.line(lines.end + 1)) {
+		lines.end++
+	}
+	for line := lines.start; line <= lines.end; line++ {
+		rows = append(rows, zones.Row{Start: line, End: line, Text: d.line(line)})
+	}
+	for _, z := range in.zonesAt(lines) {
+		for line := max(z.Start, lines.start); line <= min(z.End, lines.end); line++ {
+			rows[line-lines.start].Level = max(rows[line-lines.start].Level, z.Level)
+		}
+	}
+	return rows
+}
+
+// askCommand offers to ask about a scope, and reports whether a
 // comment says what. The title is for the user: cordon.ask reads the comment
 // again, from the view.
-func askCommand(in *inspection, r textRange) (commands []command, instructed bool) {
+func askCommand(in *inspection, at scope) (commands []command, instructed bool) {
 	if in.Level == zones.Closed {
 		return nil, false
 	}
-	d := in.of
-	lines, _ := d.scope(r)
-	if d.isCursor(r) && lines.size() == 1 && commentLine.MatchString(d.line(lines.start)) {
+	d, lines := in.of, at.lines
+	if at.cursor && lines.size() == 1 && commentLine.MatchString(d.line(lines.start)) {
 		// A comment outside any function is about what follows it.
 		below := lines.start
 		for below < d.count() && commentLine.MatchString(d.line(below)) {
 			below++
 		}
-		next, _ := d.scope(textRange{d.endOf(below), d.endOf(below)})
-		lines.end = next.end
-	}
-	rows := make([]zones.Row, d.count())
-	for i := range rows {
-		rows[i] = zones.Row{Start: i + 1, End: i + 1, Text: d.line(i + 1)}
-	}
-	for _, z := range in.Zones {
-		for i := z.Start - 1; i < min(z.End, len(rows)); i++ {
-			rows[i].Level = max(rows[i].Level, z.Level)
-		}
+		lines.end = d.scope(textRange{d.endOf(below), d.endOf(below)}).lines.end
 	}
 	title := `ask the agent (first write a "cordon: …" comment)`
-	instruction := instructionIn(rows, lines)
+	instruction := instructionIn(in.rowsAround(lines), lines)
 	if instruction != "" {
 		title = "ask the agent: " + brief(instruction)
 	}

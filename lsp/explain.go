@@ -65,12 +65,11 @@ func (c *card) explanation(d *document, z zones.Zone) {
 	}
 }
 
-// explainCommands offers to explain the explain zone at r, or else what r stands for.
-func explainCommands(in *inspection, r textRange) []command {
-	d := in.of
-	lines, _ := d.scope(r)
-	for _, z := range in.zonesAt(d.selected(r)) {
-		if z.Level == zones.Explain && d.isCursor(r) {
+// explainCommands offers to explain the explain zone at the cursor, or else the lines of the scope.
+func explainCommands(in *inspection, at scope) []command {
+	d, lines := in.of, at.lines
+	for _, z := range in.zonesAt(at.selected) {
+		if z.Level == zones.Explain && at.cursor {
 			lines = zoneSpan(z)
 			break
 		}

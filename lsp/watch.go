@@ -3,7 +3,9 @@ package lsp
 import (
 	"fmt"
 	"maps"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"time"
@@ -72,7 +74,17 @@ func (s *server) paint(due <-chan struct{}) {
 	defer idle.Stop()
 	for range due {
 		_ = s.recovering(func() error { s.refresh(s.openDocuments(), drawn); return nil })
+		collectEarly()
 		idle.Reset(idleTime)
+	}
+}
+
+// collectEarly makes a collection that is nearly due while typing has paused. Left alone, it would start in the middle of a request.
+func collectEarly() {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/goal:bytes"}}
+	metrics.Read(heap)
+	if live, used, goal := heap[0].Value.Uint64(), heap[1].Value.Uint64(), heap[2].Value.Uint64(); used > (live+goal)/2 {
+		runtime.GC()
 	}
 }
 

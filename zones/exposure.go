@@ -93,7 +93,7 @@ func (v *View) Withdrawn() (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		withdrawn = page.Markers(now, len(f.Lines)) > was.markers ||
+		withdrawn = page.Markers(now) > was.markers ||
 			slices.ContainsFunc(concealedIDs(f), func(id string) bool { return !slices.Contains(was.zones, id) })
 	}
 	if withdrawn {

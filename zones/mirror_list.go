@@ -66,11 +66,20 @@ func (s *survey) listForMirror(site *Site, pass func(name string) bool) ([]liste
 		if !file.open && !ledger.Recent(info, now) {
 			files[i].stamp = strconv.FormatInt(info.Size(), 36) + " " + strconv.FormatInt(info.ModTime().UnixNano(), 36) + info.Mode().String()
 			if tracked {
-				files[i].stamp += digest(file.Zones, file.Authored, file.Masks, file.Released)
+				files[i].stamp += shapeOf(file.File)
 			}
 		}
 	})
 	return slices.DeleteFunc(files, func(f listed) bool { return f.name == "" }), nil
+}
+
+// shapeOf digests what shapes the view of f, beside its text.
+func shapeOf(f *ledger.File) string {
+	shape := []any{f.Authored, f.Masks, f.Released}
+	for _, z := range f.Zones {
+		shape = append(shape, z.Record, z.Span)
+	}
+	return digest(shape...)
 }
 
 func digest(values ...any) string {

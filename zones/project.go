@@ -51,14 +51,18 @@ type Project struct {
 	expected sync.Map // absolute path to the *ledger.File that an editor was asked to make
 	// suggested is like expected, for the last inline suggestion.
 	suggested sync.Map
-	copies    copyCache
-	scans     scanCache
-	// lastMasker is the one for which pages have been remembered.
-	lastMasker   atomic.Pointer[masker]
+
+	// The rest only saves time.
+	copies       copyCache
+	scans        scanCache
 	listings     tree.Cache
 	searched     strayCache
 	lastProposal atomic.Pointer[encodedProposal]
 	memos        sync.Map // absolute path to the *memo of a tracked file
+	// lastMaskers are those for which pages have been remembered: with no listed words, and with some.
+	lastMaskers [2]atomic.Pointer[masker]
+	// typedPage is the last one made while typing. Such a page holds a syntax tree, so only one is kept.
+	typedPage atomic.Pointer[keyedPage]
 	// realTrees has trees of real text, and viewTrees of pages. The guard's verdicts never draw on the first.
 	realTrees, viewTrees syntax.Cache
 }

@@ -25,15 +25,19 @@ func (s *survey) zones(f *source) ([]zone.Zone, error) {
 
 // knownPage returns the view of a tracked file if it has been made already, and otherwise nil.
 func (s *survey) knownPage(f snapshot) *page.Page {
-	last := s.memo(f.abs).page.Load()
-	if last == nil {
-		return nil
+	if last := s.memo(f.abs).page.Load(); last != nil && last.pageKey == s.keyOf(f) {
+		return last.page
 	}
+	if last := s.typedPage.Load(); s.typing && last != nil && last.pageKey == s.keyOf(f) {
+		return last.page
+	}
+	return nil
+}
+
+func (s *survey) keyOf(f snapshot) pageKey {
 	index, _ := s.index()
-	if m, _ := s.masker(); last.pageKey != (pageKey{f.File, index.serial(), m}) {
-		return nil
-	}
-	return last.page
+	m, _ := s.masker()
+	return pageKey{f.File, index.serial(), m}
 }
 
 // page returns the view of f, which must not be changed.
@@ -67,8 +71,10 @@ func (s *survey) page(f *source) (*page.Page, error) {
 			p.Masks[mask.Token] = mask
 		}
 	}
-	if !s.typing {
-		s.memo(f.abs).page.Store(&keyedPage{pageKey{f.File, index.serial(), m}, p})
+	if keyed := (&keyedPage{s.keyOf(f.snapshot), p}); s.typing {
+		s.typedPage.Store(keyed)
+	} else {
+		s.memo(f.abs).page.Store(keyed)
 	}
 	return p, nil
 }

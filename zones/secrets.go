@@ -43,11 +43,12 @@ func (s *survey) newMasker(words []string) (*masker, error) {
 	}
 	slices.Sort(known)
 	m.known = m.secret(slices.Compact(known))
-	if last := s.lastMasker.Load(); last != nil && slices.Equal(last.known, m.known) && slices.Equal(last.words, words) && slices.Equal(last.allowed, m.allowed) {
+	kept := &s.lastMaskers[min(len(words), 1)]
+	if last := kept.Load(); last != nil && slices.Equal(last.known, m.known) && slices.Equal(last.words, words) && slices.Equal(last.allowed, m.allowed) {
 		return last, nil
 	}
 	m.Masker = secrets.NewMasker(key, words, m.known)
-	s.lastMasker.Store(m)
+	kept.Store(m)
 	return m, nil
 }
 
@@ -73,7 +74,7 @@ func (s *survey) found(f *source, zones []zone.Zone, index *copyIndex) (values [
 
 func (s *survey) secretsIn(memo *derived[[]string], name string, file snapshot, index *copyIndex, lines func() []string) []string {
 	inert := func(before, after []string, h diff.Hunk) bool {
-		return secrets.Inert(name, escaped(after), h.New.Start, h.New.End, escaped(h.Old.Of(before)))
+		return secrets.Inert(name, after, h.New.Start, h.New.End, h.Old.Of(before))
 	}
 	return memo.get(file, index, lines, inert, func(lines []string) []string { return secrets.Find(name, escaped(lines)) })
 }

@@ -10,6 +10,7 @@ import (
 	"cordon/zones/internal/diff"
 	"cordon/zones/internal/guard"
 	"cordon/zones/internal/page"
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/proposal"
 	"cordon/zones/internal/secrets"
 	"cordon/zones/internal/text"
@@ -25,6 +26,8 @@ type Spot struct {
 	file    *viewed
 	// column is the cursor's byte in the real line, and shown its byte in the row.
 	line, row, column, shown int
+	// prepared waits for Prepare's work.
+	prepared func()
 }
 
 // Spot returns the spot at a line and a column of a file, both from 0, the
@@ -60,11 +63,17 @@ func (v *View) Spot(path string, line, column int) (*Spot, error) {
 	default:
 		return nil, errors.New("the cursor is at a masked value")
 	}
-	s.Before = strings.Join(append(slices.Clone(f.base.Rows[:s.row]), row[:s.shown]), "\n")
-	s.After = strings.Join(append([]string{row[s.shown:]}, f.base.Rows[s.row+1:]...), "\n")
+	whole, cursor := strings.Join(f.base.Rows, "\n"), s.row+s.shown
+	for _, above := range f.base.Rows[:s.row] {
+		cursor += len(above)
+	}
+	s.Before, s.After = whole[:cursor], whole[cursor:]
 	v.served.add(f)
 	return s, nil
 }
+
+// Prepare starts, in the background, the guard's work that needs no suggestion. It is for the time that a model takes to answer.
+func (s *Spot) Prepare() { s.prepared = parallel.Start(func() { guard.Prepare(s.file.base) }) }
 
 // Admit returns what may be inserted of a model's suggestion, which may be
 // nothing. It stops short of the first line with a marker or a mask token, and
@@ -78,6 +87,9 @@ func (s *Spot) Admit(suggestion string) string {
 	}
 	if suggestion = strings.Join(lines, "\n"); text.Blank(suggestion) {
 		return ""
+	}
+	if s.prepared != nil {
+		s.prepared()
 	}
 	inserted := func(line string, at int) []string { return strings.Split(line[:at]+suggestion+line[at:], "\n") }
 	base, source := s.file.base, s.file.source

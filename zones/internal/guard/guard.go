@@ -79,6 +79,13 @@ func Edit(p *page.Page, rows []string, window diff.Hunk) ([]text.Edit, error) {
 	return edits, nil
 }
 
+// Prepare does the part of Edit that depends only on p, so that the next Edit of p is quicker.
+func Prepare(p *page.Page) {
+	if len(p.Blocks) > 0 {
+		p.Series.Of(p.Path).Prepare(p.WithSkeletons())
+	}
+}
+
 // blame names the segment of block that hunks, by row, touch, or else its first.
 func blame(p *page.Page, block text.Span, hunks diff.Hunks) (v *Violation) {
 	for _, seg := range p.Segments {

@@ -89,7 +89,7 @@ func Render(s Source) *Page {
 		find = syntax.Parse(s.Path, s.Lines).Find
 	}
 	markers := 0
-	for _, seg := range segments(s.Zones, len(s.Lines)) {
+	for _, seg := range segments(s.Zones) {
 		seg.Note = mask(text.Escape(oneLine(seg.Note)))
 		if seg.Level.Concealed() {
 			parts := []string{fmt.Sprintf("ai-hidden:%d:%d lines", markers, seg.Span.Len())}
@@ -127,32 +127,34 @@ func Render(s Source) *Page {
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 // Markers returns how many markers the page of a text with these zones has.
-func Markers(zones []zone.Zone, lines int) int {
-	return len((&Page{Segments: segments(zones, lines)}).Concealed())
-}
+func Markers(zones []zone.Zone) int { return len((&Page{Segments: segments(zones)}).Concealed()) }
 
 // segments flattens zones. Among equal levels the zone that starts first wins, then the longer, then by note.
-func segments(zones []zone.Zone, lines int) (out []Segment) {
-	if len(zones) == 0 {
-		return nil
-	}
+func segments(zones []zone.Zone) (out []Segment) {
 	zones = slices.Clone(zones)
 	slices.SortFunc(zones, func(a, b zone.Zone) int {
 		return cmp.Or(int(b.Level-a.Level), a.Span.Start-b.Span.Start, b.Span.End-a.Span.End, cmp.Compare(b.Note, a.Note))
 	})
-	winner := make([]*zone.Zone, lines)
-	for i := range slices.Backward(zones) {
-		for line := zones[i].Span.Start; line < zones[i].Span.End; line++ {
-			winner[line] = &zones[i]
+	var edges []int
+	for _, z := range zones {
+		edges = append(edges, z.Span.Start, z.Span.End)
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	// Each winner has the lines from its edge to the next.
+	winner := make([]*zone.Zone, len(edges))
+	for i, z := range slices.Backward(zones) {
+		for at, _ := slices.BinarySearch(edges, z.Span.Start); edges[at] < z.Span.End; at++ {
+			winner[at] = &zones[i]
 		}
 	}
-	for line, z := range winner {
+	for at, z := range winner {
 		switch {
 		case z == nil:
-		case line > 0 && winner[line-1] == z:
-			out[len(out)-1].Span.End++
+		case at > 0 && winner[at-1] == z:
+			out[len(out)-1].Span.End = edges[at+1]
 		default:
-			out = append(out, Segment{Span: text.Span{Start: line, End: line + 1}, Level: z.Level, Note: z.Note})
+			out = append(out, Segment{Span: text.Span{Start: edges[at], End: edges[at+1]}, Level: z.Level, Note: z.Note})
 		}
 	}
 	return out

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 )
 
-// Start runs do beside the caller, who must call wait once.
+// Start runs do beside the caller. If do panics, so does the first call of wait.
 func Start(do func()) (wait func()) {
 	ended := make(chan string, 1)
 	go func() {

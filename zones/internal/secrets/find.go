@@ -12,6 +12,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+
+	"cordon/zones/internal/text"
 )
 
 // Find returns the distinct secret values in a file, sorted. Each lies within
@@ -55,9 +57,10 @@ func Find(path string, lines []string) []string {
 }
 
 // Inert reports whether Find gives the same for lines as for an earlier text
-// that had old where lines has those from start up to end. False says nothing.
+// that had old where lines has those from start up to end, once both are escaped. False says nothing.
 func Inert(path string, lines []string, start, end int, old []string) bool {
 	active := func(line string) bool {
+		line = text.Escape(line)
 		return mayHoldToken(line) || len(credentials(line)) > 0 || strings.Contains(line, "-----")
 	}
 	// A line may name a token on the next, or be in a key that starts above it.

@@ -21,12 +21,16 @@ type revision struct {
 	lines []string
 	// hunks lead from the base to lines, and back the other way.
 	hunks, back diff.Hunks
+	outcome     func() outcome
 }
 
 // revise returns nil if f is nil, has no tree, or is far from lines.
 func (f *File) revise(lines []string) *revision {
 	if f == nil || !f.parsed() {
 		return nil
+	}
+	if last := f.revised.Load(); last != nil && slices.Equal(last.lines, lines) {
+		return last
 	}
 	r := &revision{base: f, lines: lines, hunks: diff.Lines(f.lines, lines)}
 	if len(r.hunks) > maxHunks || r.hunks.Cost() > maxChangedLines {
@@ -35,6 +39,8 @@ func (f *File) revise(lines []string) *revision {
 	for _, h := range r.hunks {
 		r.back = append(r.back, diff.Hunk{Old: h.New, New: h.Old})
 	}
+	r.outcome = sync.OnceValue(r.findOutcome)
+	f.revised.Store(r)
 	return r
 }
 
@@ -143,7 +149,7 @@ const (
 // their other half is missing, as it may be from an excerpt.
 var farReaching = regexp.MustCompile(`/\*|\*/|^=(begin|end)`)
 
-func (r *revision) outcome() outcome {
+func (r *revision) findOutcome() outcome {
 	if len(r.hunks) == 0 {
 		return contained
 	}

@@ -145,6 +145,13 @@ func (s Series) Spares(before, after []string, hunks diff.Hunks, spans []text.Sp
 	return is.outcome() == contained && was.outcome() != spreading
 }
 
+// Prepare does the part of Spares that depends only on before.
+func (s Series) Prepare(before []string) {
+	if was := s.revise(before); was != nil {
+		was.outcome()
+	}
+}
+
 // Faults is File.Faults for lines.
 func (s Series) Faults(lines []string) []int {
 	r := s.revise(lines)
@@ -169,7 +176,12 @@ func (s Series) DefinitionsAt(lines []string, line int) (found []Definition) {
 		return nil
 	}
 	if r.withinLines() {
-		return slices.DeleteFunc(r.base.Definitions(), func(d Definition) bool { return !d.Span.Has(line) })
+		for _, d := range r.base.definitions() {
+			if d.Span.Has(line) {
+				found = append(found, d)
+			}
+		}
+		return found
 	}
 	e := r.excerpt(r.back.Grow(text.Span{Start: line, End: line + 1}))
 	place := func(span text.Span) text.Span {

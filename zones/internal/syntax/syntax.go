@@ -15,6 +15,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"cordon/zones/internal/text"
 )
@@ -37,6 +38,7 @@ type File struct {
 	definitions func() []Definition
 	skeletons   sync.Map // text.Span to []string
 	excerpts    excerpts
+	revised     atomic.Pointer[revision] // the last
 }
 
 // Parse returns the file at path with these lines, which have no line ends and

@@ -114,8 +114,11 @@ type Edit struct {
 
 // Splice applies edits, which are in order and do not overlap, to a copy of lines.
 func Splice(lines []string, edits []Edit) []string {
-	out := make([]string, 0, len(lines))
-	at := 0
+	size := len(lines)
+	for _, e := range edits {
+		size += len(e.New) - e.Old.Len()
+	}
+	out, at := make([]string, 0, size), 0
 	for _, e := range edits {
 		out = append(append(out, lines[at:e.Old.Start]...), e.New...)
 		at = e.Old.End
