@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"cordon/zones/internal/needle"
 	"cordon/zones/internal/parallel"
@@ -34,12 +35,13 @@ func (v *View) Search(pattern *regexp.Regexp, dir, glob string, limit int) (matc
 		err  error
 	}
 	const batch = 64
+	inRow := rowTest(pattern)
 	for names := range slices.Chunk(names, batch) {
 		results := make([]result, len(names))
 		parallel.Each(len(names), func(i int) {
 			out := &results[i]
-			if out.file, out.err = r.open(names[i]); out.err == nil && slices.ContainsFunc(out.file.page.Rows, pattern.MatchString) {
-				out.rows = slices.DeleteFunc(out.file.export().Rows, func(row Row) bool { return !pattern.MatchString(row.Text) })
+			if out.file, out.err = r.open(names[i]); out.err == nil && slices.ContainsFunc(out.file.page.Rows, inRow) {
+				out.rows = slices.DeleteFunc(out.file.export().Rows, func(row Row) bool { return !inRow(row.Text) })
 			}
 		})
 		for i, result := range results {
@@ -57,10 +59,16 @@ func (v *View) Search(pattern *regexp.Regexp, dir, glob string, limit int) (matc
 	return matches, nil
 }
 
+// rowTest is pattern.MatchString, which by itself is slow to say no to a short text.
+func rowTest(pattern *regexp.Regexp) func(row string) bool {
+	prefix, _ := pattern.LiteralPrefix()
+	return func(row string) bool { return strings.Contains(row, prefix) && pattern.MatchString(row) }
+}
+
 // mayMatch returns a test that is false only for files whose pages cannot match.
 // Markers with notes and signatures are only in tracked files, once all strays are adopted.
 func (r *reading) mayMatch(pattern *regexp.Regexp) func(name string) bool {
-	needles := needle.Of(pattern)
+	needles, inRow := needle.Of(pattern), rowTest(pattern)
 	return func(name string) bool {
 		abs, info := r.root.Abs(name), r.lstat(name)
 		if info == nil || !info.Mode().IsRegular() || r.tree.Real(name, info) != abs {
@@ -68,8 +76,8 @@ func (r *reading) mayMatch(pattern *regexp.Regexp) func(name string) bool {
 		}
 		if file, tracked := r.tracked[abs]; tracked {
 			known := r.knownPage(file)
-			return known == nil || slices.ContainsFunc(known.Rows, pattern.MatchString)
+			return known == nil || slices.ContainsFunc(known.Rows, inRow)
 		}
-		return needles.InFile(abs)
+		return needles.InFile(abs, info.Size())
 	}
 }

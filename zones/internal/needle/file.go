@@ -11,9 +11,9 @@ const chunk = 128 << 10
 
 var buffers = sync.Pool{New: func() any { return new([chunk]byte) }}
 
-// InFile is In for the regular file at abs. It is false for one that is not
-// text, and true for one that it cannot read or that is in UTF-16.
-func (s Set) InFile(abs string) bool {
+// InFile is In for the regular file at abs, which had the given size just now. It is
+// false for one that is not text, and true for one that it cannot read or that is in UTF-16.
+func (s Set) InFile(abs string, size int64) bool {
 	if len(s) == 0 {
 		return true
 	}
@@ -40,6 +40,9 @@ func (s Set) InFile(abs string) bool {
 			return false
 		case s.In(data):
 			return true
+		}
+		if size -= int64(n); size == 0 && len(data) < chunk {
+			return false // a further read would only find the end
 		}
 		kept = copy(buffer[:], data[max(0, len(data)-overlap):])
 	}

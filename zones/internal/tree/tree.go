@@ -167,7 +167,7 @@ func (t *Tree) Real(name string, info fs.FileInfo) string {
 	if info == nil || !info.Mode().IsRegular() || runtime.GOOS == "windows" { // where Real also expands short names
 		return Real(t.Root.Abs(name))
 	}
-	return filepath.Join(t.realFolder(path.Dir(name)), path.Base(name))
+	return store.Store(t.realFolder(path.Dir(name))).Abs(path.Base(name))
 }
 
 func (t *Tree) realFolder(dir string) string {
@@ -176,7 +176,7 @@ func (t *Tree) realFolder(dir string) string {
 	}
 	real := t.Root.Abs(dir)
 	if info, err := os.Lstat(real); err == nil && info.IsDir() && dir != "." && filepath.IsLocal(dir) {
-		real = filepath.Join(t.realFolder(path.Dir(dir)), path.Base(dir))
+		real = store.Store(t.realFolder(path.Dir(dir))).Abs(path.Base(dir))
 	} else {
 		real = Real(real)
 	}
