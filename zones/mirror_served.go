@@ -7,7 +7,7 @@ import (
 	"cordon/zones/internal/mirror"
 )
 
-// A mirrored is what a command may have read: whole files, under some locks. Both are sorted.
+// A mirrored is what a command may have read: whole files, under some locks, which are sorted.
 type mirrored struct {
 	sources, locks []string
 }
@@ -58,10 +58,8 @@ func (e *exposure) mirror(folder *mirror.Folder) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if was := e.mirrored; was != nil {
-		now.sources = append(now.sources, was.sources...)
+		now.sources = slices.Compact(slices.Sorted(slices.Values(append(now.sources, was.sources...))))
 		now.locks = slices.DeleteFunc(now.locks, func(lock string) bool { return !has(was.locks, lock) })
 	}
-	slices.Sort(now.sources)
-	now.sources = slices.Compact(now.sources)
 	e.mirrored = now
 }

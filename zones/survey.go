@@ -34,7 +34,7 @@ func (p *Project) survey(words []string) (*survey, error) {
 	}
 	s := &survey{Project: p, tree: t, tracked: map[string]snapshot{}}
 	// The listing may wait for git, and meanwhile the files that have zones can be read.
-	tracked := parallel.Start(func() { s.track(p.ledger.Remembered(p.Root())) })
+	tracked := parallel.Start(func() { s.track(append(p.ledger.Remembered(p.Root()), p.root.Sources()...)) })
 	stores, err := t.Stores()
 	if tracked(); err != nil {
 		return nil, err
@@ -42,7 +42,9 @@ func (p *Project) survey(words []string) (*survey, error) {
 	var paths []string
 	outermost := p.Root()
 	for _, store := range stores {
-		paths, outermost = append(paths, store.Sources()...), min(outermost, string(store))
+		if store != p.root {
+			paths, outermost = append(paths, store.Sources()...), min(outermost, string(store))
+		}
 	}
 	if outermost != p.Root() {
 		paths = append(paths, p.ledger.Remembered(outermost)...)

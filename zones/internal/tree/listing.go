@@ -37,6 +37,8 @@ type listing struct {
 	files []string
 	// plain has the folders, by absolute path, with no entry that bears on a verdict.
 	plain map[string]bool
+	// others are the names of the folders of files that are not plain.
+	others []string
 
 	taken time.Time
 	// stamps has each file and folder that the listing depends on. It is nil if one was too fresh to tell a further change by.
@@ -115,8 +117,8 @@ func (k *look) read(dir string, listed map[string]bool, budget *int) {
 
 // readFolders fills in plain and stamps.
 func (l *listing) readFolders(root store.Store) {
-	listed := map[string]bool{string(root): true}
-	for dir := range foldersOf(l.files) {
+	listed, folders := map[string]bool{string(root): true}, slices.Collect(foldersOf(l.files))
+	for _, dir := range folders {
 		listed[root.Abs(dir)] = true
 	}
 	dirs := slices.Collect(maps.Keys(listed))
@@ -136,6 +138,7 @@ func (l *listing) readFolders(root store.Store) {
 			l.plain[dir] = true
 		}
 	}
+	l.others = slices.DeleteFunc(folders, func(dir string) bool { return l.plain[root.Abs(dir)] })
 	fresh := func(s stamp) bool { return s.info != nil && ledger.Recent(s.info, l.taken) }
 	if slices.ContainsFunc(all.stamps, fresh) {
 		return

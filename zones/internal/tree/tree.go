@@ -187,8 +187,11 @@ func (t *Tree) realFolder(dir string) string {
 // Stores returns every store that binds files of the project: above the root, at it and below it.
 func (t *Tree) Stores() ([]store.Store, error) {
 	files, err := t.Files()
-	stores := store.Above(string(t.Root))
-	for dir := range foldersOf(files) {
+	stores, folders := store.Above(string(t.Root)), foldersOf(files)
+	if l, _ := t.listing(); err == nil && len(files) == len(l.files) { // the user has opened no further file
+		folders = slices.Values(l.others)
+	}
+	for dir := range folders {
 		if s := store.Store(t.Root.Abs(dir)); !t.plain(string(s)) && !Reserved(dir) && s.Exists() {
 			stores = append(stores, s)
 		}
