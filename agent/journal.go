@@ -7,7 +7,7 @@ import (
 	"cordon/zones"
 )
 
-// An Entry is a line of the journal: a request, or a refused edit. Its JSON is that of `cordon log --json`.
+// An Entry is a request, a refusal, a command, a fetch or an install in the journal. Its JSON is that of `cordon log --json`.
 type Entry = journal.Entry
 
 func openJournal(stateDir string) *journal.Journal {

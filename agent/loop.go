@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strings"
 
 	"cordon/agent/internal/journal"
 	"cordon/agent/internal/model"
@@ -114,19 +113,13 @@ func (r *run) send(c *conversation) (model.Reply, error) {
 			}
 		case errors.Is(err, model.ErrContextOverflow) && c.forgetOldResults():
 			events.Notice("The conversation has outgrown the model's context, so older tool results are left out.")
-		case !c.textCalls && lacksTools(err):
+		case !c.textCalls && model.LacksTools(err):
 			events.Notice("The server has no tool calls for this model, so they go as text.")
 			c.textCalls = true
 		default:
 			return reply, err
 		}
 	}
-}
-
-// lacksTools knows the complaints of Ollama, vLLM and llama.cpp.
-func lacksTools(err error) bool {
-	return strings.Contains(err.Error(), "does not support tools") || strings.Contains(err.Error(), "--enable-auto-tool-choice") ||
-		strings.Contains(err.Error(), "requires --jinja")
 }
 
 // requestOn starts a request that holds what view has served. It is not sent once any of that is concealed.

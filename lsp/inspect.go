@@ -141,20 +141,3 @@ func (in *inspection) zonesAt(lines span) (found []zones.Zone) {
 func (in *inspection) conceals(line int) bool {
 	return slices.ContainsFunc(in.zonesAt(span{line, line}), func(z zones.Zone) bool { return z.Level.Concealed() })
 }
-
-// takeStock notes whether w has a proposal to review, and a run to undo.
-func (s *server) takeStock(w *workspace) {
-	w.stocking.Lock()
-	defer w.stocking.Unlock()
-	pending, by := 0, ""
-	if review, err := w.Review(); err != nil {
-		pending = 1 // so that the user is led to the error, and can discard it
-	} else {
-		pending, by = len(review.Hunks()), review.Run
-	}
-	var last *zones.UndoPoint
-	if points, _ := w.UndoPoints(); len(points) > 0 {
-		last = &points[0]
-	}
-	s.locked(func() { w.pending, w.proposedBy, w.lastRun, w.stocked = pending, by, last, true })
-}

@@ -34,5 +34,5 @@ type command struct {
 	Arguments []arguments `json:"arguments,omitempty"`
 }
 
-// An object is a JSON object that is only ever sent.
+// An object is a JSON object that needs no type of its own.
 type object = map[string]any

@@ -1,6 +1,9 @@
 package lsp
 
-import "cordon/agent"
+import (
+	"cordon/agent"
+	"cordon/zones"
+)
 
 // A status is what an extension shows of a project in its status bar.
 type status struct {
@@ -66,4 +69,21 @@ func (s *server) undoPoints(r *request, p placeParams) (any, error) {
 		listed = append(listed, object{"run": point.Run, "task": taskOf(point.Task), "files": point.Files})
 	}
 	return listed, err
+}
+
+// takeStock notes whether w has a proposal to review, and a run to undo.
+func (s *server) takeStock(w *workspace) {
+	w.stocking.Lock()
+	defer w.stocking.Unlock()
+	pending, by := 0, ""
+	if review, err := w.Review(); err != nil {
+		pending = 1 // so that the user is led to the error, and can discard it
+	} else {
+		pending, by = len(review.Hunks()), review.Run
+	}
+	var last *zones.UndoPoint
+	if points, _ := w.UndoPoints(); len(points) > 0 {
+		last = &points[0]
+	}
+	s.locked(func() { w.pending, w.proposedBy, w.lastRun, w.stocked = pending, by, last, true })
 }

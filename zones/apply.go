@@ -126,7 +126,7 @@ func (r *Review) step(c *Change) (*step, error) {
 		}
 		again, err := text.Decode(s.data)
 		if err != nil || !slices.Equal(again.Lines, result) {
-			return nil, errors.New("the new text cannot be saved in the file's encoding")
+			return nil, errors.New("the new text cannot be saved in the file's encoding; decline the hunk, or save the file as UTF-8")
 		}
 	}
 	claimed := diff.Of(edits)
@@ -135,7 +135,7 @@ func (r *Review) step(c *Change) (*step, error) {
 	}
 	consented := !slices.ContainsFunc(c.Hunks, func(h *Hunk) bool { return h.accepted && h.Kind == HunkEdit && !h.Confirm })
 	if !r.undoing && !consented && guard.Rehoused(s.from, s.before.Lines, result, claimed, confirmSpans(c.zones)) >= 0 {
-		return nil, errors.New("these hunks without the others would change the syntax around a confirm zone")
+		return nil, errors.New("these hunks without the others would change the syntax around a confirm zone; accept them all, or none")
 	}
 	return s, nil
 }

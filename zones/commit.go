@@ -66,7 +66,7 @@ func (r *Review) commit(editor Editor, also func([]*step) ([]state.Write, error)
 func (p *Project) leave(tx *ledger.Tx, s *step, steps []*step) error {
 	if s.to != "" && s.to != s.from && p.ledger.Plain(p.root.Abs(s.to)).Exists &&
 		!slices.ContainsFunc(steps, func(o *step) bool { return o.from == s.to && o.to != s.to && !o.inEditor() }) {
-		return fmt.Errorf("there is still a file at %s", s.to)
+		return fmt.Errorf("there is still a file at %s; accept the hunk that takes it away too, or move it yourself", s.to)
 	}
 	if s.source == nil {
 		return nil

@@ -16,6 +16,8 @@ import (
 // MaxNote is the most bytes that a note may have.
 const MaxNote = 2000
 
+var errLongNote = fmt.Errorf("a note may have at most %d bytes", MaxNote)
+
 // A Lock asks for a zone.
 type Lock struct {
 	Path string
@@ -36,8 +38,8 @@ func (p *Project) Lock(l Lock) (made Zone, warning string, err error) {
 	switch {
 	case l.Level <= Free || l.Level >= Closed:
 		return made, "", errors.New("lines take the level hidden, interface, readonly, confirm or explain")
-	case len(l.Note) > MaxNote || len(l.PrivateNote) > MaxNote:
-		return made, "", fmt.Errorf("a note may have at most %d bytes", MaxNote)
+	case max(len(l.Note), len(l.PrivateNote)) > MaxNote:
+		return made, "", errLongNote
 	}
 	err = p.revise(l.Path, func(r *revision) error {
 		span, err := r.span(l)
@@ -84,8 +86,8 @@ func (r *revision) advice(span text.Span, level Level) string {
 
 // SetNotes replaces both notes of the zone that has exactly the given lines.
 func (p *Project) SetNotes(path string, start, end int, note, private string) error {
-	if len(note) > MaxNote || len(private) > MaxNote {
-		return fmt.Errorf("a note may have at most %d bytes", MaxNote)
+	if max(len(note), len(private)) > MaxNote {
+		return errLongNote
 	}
 	return p.revise(path, func(r *revision) error {
 		for _, z := range r.file.Zones {

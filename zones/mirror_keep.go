@@ -15,20 +15,21 @@ import (
 	"cordon/zones/internal/mirror"
 	"cordon/zones/internal/proposal"
 	"cordon/zones/internal/text"
+	"cordon/zones/internal/tree"
 )
 
 // maxKept is how many changed files one command may bring into the proposal.
 const maxKept = 200
 
 // litter is what tools leave behind even where no .gitignore says so.
-const litter = "__pycache__\nnode_modules\n*.egg-info\n.git\n.coverage"
+var litter = []string{"__pycache__", "node_modules", "*.egg-info", ".git", ".coverage"}
 
 // Changed returns the names at which after, the mirror as a command left it,
 // has another regular file than m has, or none. New files count only if the
 // .gitignore files of after let them.
 func (m *Mirror) Changed(after *os.Root) (names []string) {
 	seen := map[string]bool{}
-	patterns := ignorePatterns([]byte(litter), nil)
+	patterns := tree.Patterns(litter, nil)
 	_ = fs.WalkDir(after.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		record, parts := m.folder.Records[name], strings.Split(name, "/")
 		ignored := record.Mode == 0 && name != "." && gitignore.NewMatcher(patterns).Match(parts, entry.IsDir())
@@ -43,7 +44,8 @@ func (m *Mirror) Changed(after *os.Root) (names []string) {
 				parts = nil
 			}
 			data, _ := readRegular(after, path.Join(name, ".gitignore"))
-			patterns = append(patterns, ignorePatterns(data, parts)...)
+			decoded, _ := text.Decode(data)
+			patterns = append(patterns, tree.Patterns(decoded.Lines, parts)...)
 		case entry.Type().IsRegular() && !ignored:
 			if seen[name] = true; m.differs(after, name) {
 				names = append(names, name)
@@ -60,16 +62,6 @@ func (m *Mirror) Changed(after *os.Root) (names []string) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-func ignorePatterns(data []byte, domain []string) (patterns []gitignore.Pattern) {
-	decoded, _ := text.Decode(data)
-	for _, line := range decoded.Lines {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, domain))
-		}
-	}
-	return patterns
 }
 
 func (m *Mirror) differs(after *os.Root, name string) bool {

@@ -3,6 +3,7 @@ package zones
 import (
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -58,10 +59,11 @@ func (s *survey) adoptAll() (changed bool) {
 	if len(s.strays) == 0 {
 		return false
 	}
-	c, strays := &s.searched, ""
+	var parts []string
 	for _, st := range s.strays {
-		strays += st.from + st.zone.ID + st.zone.Digest
+		parts = append(parts, st.from, st.zone.ID, st.zone.Digest)
 	}
+	c, strays := &s.searched, strings.Join(parts, "")
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.strays != strays {

@@ -48,22 +48,21 @@ func (s Server) Ask(ctx context.Context, q Question, run Run) ([]Place, error) {
 	fromServer, stdout := io.Pipe()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	ended := make(chan error, 1)
-	go func() {
-		err := run(running, stdin, stdout)
-		if running.Err() != nil {
-			err = ctx.Err()
-		}
-		stop()
-		_, _ = stdin.Close(), stdout.Close()
-		ended <- err
-	}()
 	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(pipes{fromServer, toServer}), jsonrpc2.WithCodec(codec{}))
 	conn.Go(running, func(context.Context, *jsonrpc2.Request) (any, error) { return nil, nil })
-	places := s.converse(running, conn, q)
+	answered := make(chan []Place, 1)
+	go func() {
+		answered <- s.converse(running, conn, q)
+		stop()
+		_ = fromServer.Close()
+	}()
+	// Not in the background: run makes the mirror, and only the caller can recover from a panic in that.
+	if err = run(running, stdin, stdout); running.Err() != nil {
+		err = ctx.Err()
+	}
 	stop()
-	_ = fromServer.Close()
-	err = <-ended
+	_, _ = stdin.Close(), stdout.Close()
+	places := <-answered
 	_, _ = conn.Close(), toServer.Close()
 	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	return slices.Compact(places), err

@@ -26,6 +26,9 @@ var (
 	cannotStream   = regexp.MustCompile(`"param": ?"stream"`)
 )
 
+// LacksTools reports whether err quotes the complaint of Ollama, vLLM or llama.cpp that it has no tool calls for the model.
+func LacksTools(err error) bool { return noToolsWords.MatchString(err.Error()) }
+
 // A complaint is an error in a server's own words, which are untrusted.
 type complaint struct{ message, raw string }
 

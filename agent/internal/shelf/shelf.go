@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/moby/sys/atomicwriter"
 )
 
 const version = 1
@@ -49,15 +51,7 @@ func (s Shelf) Put(name string, v any) error {
 	if err = errors.Join(err, os.MkdirAll(s.Dir, 0o700)); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(s.Dir, "write-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), s.path(name))
-	}
+	err = atomicwriter.WriteFile(s.path(name), data, 0o600)
 	names := s.Names()
 	for _, old := range names[min(s.Keep, len(names)):] {
 		err = errors.Join(err, s.Delete(old))

@@ -46,8 +46,8 @@ func (p *plan) system() {
 		"XDG_CACHE_HOME="+jail.Cache+"/xdg", "npm_config_offline=true", "npm_config_update_notifier=false")
 }
 
-// A manager keeps several versions of a toolchain, and picks one when it is run.
-type manager struct {
+// A switcher keeps several versions of a toolchain, and picks one when it is run.
+type switcher struct {
 	variable, usual string
 	// parts are what it needs of its folder, and prefixes match the installations in it.
 	parts    []string
@@ -56,7 +56,7 @@ type manager struct {
 	choices []string
 }
 
-var managers = []manager{
+var switchers = []switcher{
 	{"PYENV_ROOT", ".pyenv", []string{"bin", "libexec", "plugins", "pyenv.d", "shims", "version", "versions"}, "versions/*", []string{"PYENV_VERSION"}},
 	{"RBENV_ROOT", ".rbenv", []string{"bin", "libexec", "rbenv.d", "shims", "version", "versions"}, "versions/*", []string{"RBENV_VERSION"}},
 	{"RUSTUP_HOME", ".rustup", []string{"settings.toml", "toolchains"}, "", []string{"RUSTUP_TOOLCHAIN"}},
@@ -71,24 +71,24 @@ var tools = []string{"python", "python3", "pytest", "uv", "ruff", "black", "mypy
 	"bandit", "eslint", "tsc", "gopls", "pyright-langserver", "pylsp", "typescript-language-server"}
 
 func (p *plan) toolchains() {
-	for _, m := range managers {
-		dir := p.folder(m.variable, m.usual)
+	for _, s := range switchers {
+		dir := p.folder(s.variable, s.usual)
 		for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
-			if !exists(dir) && strings.HasSuffix(bin, "/"+m.usual+"/shims") {
+			if !exists(dir) && strings.HasSuffix(bin, "/"+s.usual+"/shims") {
 				dir = filepath.Dir(bin) // another user's, as under sudo
 			}
 		}
 		if !exists(dir) {
 			continue
 		}
-		for _, part := range m.parts {
+		for _, part := range s.parts {
 			p.mount(filepath.Join(dir, part))
 		}
-		for _, prefix := range glob(dir, m.prefixes) {
+		for _, prefix := range glob(dir, s.prefixes) {
 			p.search(prefix)
 		}
-		p.set(m.variable, dir)
-		for _, name := range m.choices {
+		p.set(s.variable, dir)
+		for _, name := range s.choices {
 			if value := os.Getenv(name); value != "" {
 				p.set(name, value)
 			}

@@ -1,5 +1,5 @@
 // Package state is the user's private state folder, which several processes
-// share, and the one place where Cordon writes a file.
+// share. It is also the one writer of a project's files and stores.
 package state
 
 import (

@@ -191,7 +191,7 @@ func (f *folder) lists(rel string) string {
 	return ""
 }
 
-func readPatterns(file string, domain []string) (patterns []gitignore.Pattern, err error) {
+func readPatterns(file string, domain []string) ([]gitignore.Pattern, error) {
 	if info, err := os.Stat(file); state.Missing(err) || err == nil && !info.Mode().IsRegular() {
 		return nil, nil
 	}
@@ -203,10 +203,15 @@ func readPatterns(file string, domain []string) (patterns []gitignore.Pattern, e
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w; save it as UTF-8", file, err)
 	}
-	for _, line := range decoded.Lines {
+	return Patterns(decoded.Lines, domain), nil
+}
+
+// Patterns reads the lines of an ignore file that is in the folder domain.
+func Patterns(lines, domain []string) (patterns []gitignore.Pattern) {
+	for _, line := range lines {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			patterns = append(patterns, gitignore.ParsePattern(line, domain))
 		}
 	}
-	return patterns, nil
+	return patterns
 }

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"path/filepath"
+
+	"cordon/agent"
+	"cordon/zones"
+)
+
+type viewCommand struct {
+	File string `arg:"" help:"The file."`
+}
+
+func (c *viewCommand) Run(t *terminal, project *zones.Project) error {
+	view, err := agent.View(project)
+	if err != nil {
+		return err
+	}
+	abs, err := filepath.Abs(c.File)
+	if err != nil {
+		return err
+	}
+	page, _, _, err := view.Select(abs, 1, 1)
+	if err != nil {
+		return err
+	}
+	t.exact(page.Text)
+	// Apart from the text, so that stdout is the file and nothing else.
+	for _, line := range agent.Legend(page) {
+		t.err.line(dim, "%s", line)
+	}
+	return nil
+}
