@@ -101,8 +101,6 @@ func (r *revision) excerpt(also ...text.Span) (e excerpt) {
 	for _, span := range also {
 		wanted = append(wanted, f.regionOf(span))
 	}
-	var cuts []region
-	f.prune(f.root, wanted, &cuts)
 
 	var before, after []string
 	hunks, at, shift := r.hunks, 0, 0
@@ -121,15 +119,11 @@ func (r *revision) excerpt(also ...text.Span) (e excerpt) {
 			before, after, e.numbers = append(before, f.lines[at]), append(after, f.lines[at]), append(e.numbers, at+shift)
 		}
 	}
-	for i, cut := range cuts {
-		if cut.start > 0 && f.source[cut.start-1] != '\n' || f.source[cut.end-1] != '\n' {
-			continue // it shares a line with something else
-		}
-		// Between two entries that go there are only comments, which go too.
-		if i == 0 || f.offsets[at] != cuts[i-1].end || f.tokenAfter(f.offsets[at]).start < cut.start || wanted.overlaps(region{f.offsets[at] - 1, cut.start + 1}) {
+	for _, cut := range f.cutsAround(wanted) {
+		if f.wholeLines(cut) { // else it shares a line with something else
 			keepUntil(f.lineAt(cut.start))
+			at = f.lineAt(cut.end-1) + 1
 		}
-		at = f.lineAt(cut.end-1) + 1
 	}
 	keepUntil(len(f.lines))
 	e.before, e.after = f.excerpts.parse(f.lang, before), f.excerpts.parse(f.lang, after)

@@ -24,8 +24,7 @@ type bracket struct {
 }
 
 func (f *File) frameOf(zone region) frame {
-	var cuts []region
-	f.prune(f.root, regions{zone}, &cuts)
+	cuts := f.cutsAround(regions{zone})
 	kept := func(r region) string {
 		var b strings.Builder
 		for _, cut := range cuts {
@@ -52,6 +51,25 @@ func (f *File) frameOf(zone region) frame {
 		fr.hopeless = fr.hopeless || fault.kind == errorKind && fault.start < zone.start && fault.end > zone.end
 	}
 	return fr
+}
+
+// cutsAround returns what prune does, with the comments that stand between two entries that go.
+func (f *File) cutsAround(zone regions) (cuts []region) {
+	var entries []region
+	f.prune(f.root, zone, &entries)
+	for _, cut := range entries {
+		if last := len(cuts) - 1; last >= 0 && f.wholeLines(cuts[last]) && f.wholeLines(cut) &&
+			f.tokenAfter(cuts[last].end).start >= cut.start && !zone.overlaps(region{cuts[last].end - 1, cut.start + 1}) {
+			cuts[last].end = cut.end
+		} else {
+			cuts = append(cuts, cut)
+		}
+	}
+	return cuts
+}
+
+func (f *File) wholeLines(r region) bool {
+	return (r.start == 0 || f.source[r.start-1] == '\n') && f.source[r.end-1] == '\n'
 }
 
 // prune lists, in order, the entries of the lists under n that a trial can do
@@ -97,11 +115,20 @@ func (f *File) prune(n *node, zone regions, cuts *[]region) {
 			i++
 			cut.end = n.children[i].end
 		}
-		if line := f.lineAt(cut.start); cut.start == f.offsets[line]+len(indentOf(f.lines[line])) && f.source[cut.end] == '\n' {
-			cut = region{f.offsets[line], cut.end + 1}
-		}
-		*cuts = append(*cuts, cut)
+		*cuts = append(*cuts, f.widened(cut))
 	}
+}
+
+// widened returns the whole lines of an entry, unless it shares one with more than a last comment.
+func (f *File) widened(entry region) region {
+	line, end := f.lineAt(entry.start), entry.end
+	if comment := find(f.comments, end+len(indentOf(f.source[end:]))); comment != nil && !strings.Contains(f.source[end:comment.end], "\n") {
+		end = comment.end
+	}
+	if entry.start != f.offsets[line]+len(indentOf(f.lines[line])) || f.source[end] != '\n' {
+		return entry
+	}
+	return region{f.offsets[line], end + 1}
 }
 
 func (f *File) isFaulty(n *node) bool {

@@ -78,10 +78,24 @@ func TestAnExcerptNeverPassesWhatTheWholeTreeWouldRefuse(t *testing.T) {
 }
 
 func TestAnExcerptIsNotFooledByACommentThatEndsBeyondIt(t *testing.T) {
-	lines := split("int f(int a, int *p) {\n  a = 1;\n  a = 2;\n  a = 3;\n  locked();\n  a = 4; /* c */\n  a = 5;\n  a = 6;\n  return a;\n}")
-	edits := []text.Edit{{Old: text.Span{Start: 1, End: 2}, New: []string{"  a = a /*p;"}}}
-	if new(Cache).Series("a.c").Spares(lines, text.Splice(lines, edits), diff.Of(edits), []text.Span{{Start: 4, End: 5}}) {
-		t.Error("the zone is commented out")
+	for end := 5; end < 10; end++ {
+		lines := split("int f(int a, int *p) {\n  a = 1;\n  a = 2;\n  a = 3;\n  locked();\n  a = 4;\n  a = 5;\n  a = 6;\n  a = 7;\n  return a;\n}")
+		lines[end] += " /* c */"
+		edits := []text.Edit{{Old: text.Span{Start: 1, End: 2}, New: []string{"  a = a /*p;"}}}
+		if new(Cache).Series("a.c").Spares(lines, text.Splice(lines, edits), diff.Of(edits), []text.Span{{Start: 4, End: 5}}) {
+			t.Errorf("the zone is commented out, up to line %d", end+1)
+		}
+	}
+}
+
+func TestAFrameDoesNotGrowWithTheFile(t *testing.T) {
+	frame := func(entries int) string {
+		f := Parse("a.py", split("def f():\n    return 1\n"+strings.Repeat("# above\na = 1  # beside\n\n", entries)))
+		f.parsed()
+		return f.frameOf(f.regionOf(text.Span{Start: 1, End: 2})).after
+	}
+	if small, large := frame(5), frame(50); small != large {
+		t.Errorf("the frame grew from %q to %q", small, large)
 	}
 }
 

@@ -20,14 +20,19 @@ const (
 // A node is an immutable copy of a tree-sitter node. The originals live in C
 // memory and cannot be shared between goroutines.
 type node struct {
-	region          // without the space and comments around it
-	kind     string // for a keyword or punctuation, its text
-	field    string // what it is to its parent, if the grammar says
-	named    bool   // not a keyword or punctuation
+	region // without the space and comments around it
+	*shape
 	roles    role
 	parent   *node
 	children []*node
 	def      *parts // set on a definition
+}
+
+// A shape is shared by the nodes that have it. Trees are most of what the collector has to scan.
+type shape struct {
+	kind  string // for a keyword or punctuation, its text
+	field string // what it is to its parent, if the grammar says
+	named bool   // not a keyword or punctuation
 }
 
 const errorKind = "ERROR"
@@ -56,7 +61,7 @@ func (f *File) build() error {
 		return fmt.Errorf("the file did not parse as %s in %v; split it or fix its syntax: %w", f.lang.name, maxTime, err)
 	}
 	defer tree.Close()
-	c := copier{file: f, cursor: sitter.NewTreeCursor(tree.RootNode()), nodes: map[uintptr]*node{}, kinds: map[sitter.Symbol]*node{}}
+	c := copier{file: f, cursor: sitter.NewTreeCursor(tree.RootNode()), nodes: map[uintptr]*node{}, shapes: map[shapeKey]*shape{}}
 	defer c.cursor.Close()
 	f.root = c.copy(nil, 0, true)
 	if c.tooDeep {
@@ -71,21 +76,24 @@ func (f *File) build() error {
 type copier struct {
 	file    *File
 	cursor  *sitter.TreeCursor
-	nodes   map[uintptr]*node       // by tree-sitter's id
-	kinds   map[sitter.Symbol]*node // one node of each kind, to save calls into C
+	nodes   map[uintptr]*node // by tree-sitter's id
+	shapes  map[shapeKey]*shape
 	tooDeep bool
+}
+
+type shapeKey struct {
+	symbol sitter.Symbol
+	field  string
 }
 
 // copy copies the node at the cursor. suspect says that its parent holds an error.
 func (c *copier) copy(parent *node, depth int, suspect bool) *node {
 	f, from := c.file, c.cursor.CurrentNode()
-	n := &node{parent: parent, field: c.cursor.CurrentFieldName(), region: region{int(from.StartByte()), int(from.EndByte())}}
-	symbol := from.Symbol()
-	if like := c.kinds[symbol]; like != nil {
-		n.kind, n.named = like.kind, like.named
-	} else {
-		n.kind, n.named = from.Type(), from.IsNamed()
-		c.kinds[symbol] = n
+	key := shapeKey{from.Symbol(), c.cursor.CurrentFieldName()}
+	n := &node{parent: parent, shape: c.shapes[key], region: region{int(from.StartByte()), int(from.EndByte())}}
+	if n.shape == nil {
+		n.shape = &shape{from.Type(), key.field, from.IsNamed()}
+		c.shapes[key] = n.shape
 	}
 	c.nodes[from.ID()] = n
 	suspect = suspect && from.HasError()
