@@ -113,13 +113,16 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 
 	// The replay answers at once, and a suggestion that is asked for by key waits for no pause in typing.
 	edit(text[line]+typed, 0, 1<<20)
+	var times []time.Duration
 	row("keystroke and suggestion (p95)", timedParts(60, 95, func(i int) time.Duration {
 		time.Sleep(pauseTime)
 		start, end := time.Now(), len(text[line])+len(typed)-i-1
 		edit("", end, end+1)
 		expect(server.call("textDocument/inlineCompletion", object{"textDocument": document, "position": at(line, end), "context": object{"triggerKind": 1}}), "insertText")
-		return time.Since(start)
+		times = append(times, time.Since(start))
+		return times[i]
 	}), baseline, 2)
+	fmt.Printf("%-46s %8.1f ms, then a median of %.1f ms\n", "first suggestion", times[0].Seconds()*1000, percentileOf(times[1:], 50))
 	fmt.Printf("%-46s %8.0f MB\n", "server's memory at peak", memory(server.cmd, "VmHWM"))
 }
 

@@ -132,6 +132,9 @@ func timedParts(n, percentile int, do func(i int) time.Duration) float64 {
 	for i := range n {
 		times = append(times, do(i+1))
 	}
-	slices.Sort(times)
-	return times[min(n-1, n*percentile/100)].Seconds() * 1000
+	return percentileOf(times, percentile)
+}
+
+func percentileOf(times []time.Duration, percentile int) (ms float64) {
+	return slices.Sorted(slices.Values(times))[min(len(times)-1, len(times)*percentile/100)].Seconds() * 1000
 }
