@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -138,6 +139,11 @@ func (m *mcpServer) begin(client string) error {
 }
 
 func (m *mcpServer) call(ctx context.Context, client string, call model.Call) (outcome tools.Outcome, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a fault in Cordon, to report: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	if err := m.begin(client); err != nil {
 		return outcome, err
 	}

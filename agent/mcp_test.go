@@ -24,10 +24,14 @@ type mcpClient struct {
 }
 
 func connect(t *testing.T, project *zones.Project) mcpClient {
+	return connectHearing(t, project, func(string) {})
+}
+
+func connectHearing(t *testing.T, project *zones.Project, notice func(string)) mcpClient {
 	fromClient, toServer := io.Pipe()
 	fromServer, toClient := io.Pipe()
 	ended := make(chan error)
-	go func() { ended <- ServeMCP(t.Context(), project, fromClient, toClient, "test", func(string) {}) }()
+	go func() { ended <- ServeMCP(t.Context(), project, fromClient, toClient, "test", notice) }()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "tester"}, nil).Connect(t.Context(), &mcp.IOTransport{Reader: fromServer, Writer: toServer}, nil)
 	must(t, err)
 	t.Cleanup(func() {
@@ -153,6 +157,18 @@ func TestAnMCPResultIsWithheldIfTheLocksChangeWhileItIsMade(t *testing.T) {
 	must(t, err)
 	write(t, filepath.Join(filepath.Dir(begun[0]), "locked"), "")
 	has(t, <-result, "withheld", "not CANARY")
+}
+
+func TestAPanicLeavesTheMCPServerRunningAndTellsTheClientNothing(t *testing.T) {
+	project := pricingProject(t)
+	client := connectHearing(t, project, func(string) { panic("canary") })
+	client.do(readP)
+	lockDiscount(t, project) // of which the next call gives notice
+	has(t, client.do(readP), "failed: Cordon could not", "not canary")
+	has(t, client.do(readP), "<<ai-hidden")
+	entries, err := Journal(project)
+	must(t, err)
+	has(t, fmt.Sprint(entries), "a fault in Cordon, to report: canary")
 }
 
 func TestWithNoRecordAnMCPClientGetsNoResultAndAFaultIsForTheUserAlone(t *testing.T) {
