@@ -79,7 +79,8 @@ type scope struct {
 }
 
 func (d *document) scope(r textRange) scope {
-	at := scope{selected: d.selected(r), cursor: d.isCursor(r), lines: d.selected(r)}
+	selected := d.selected(r)
+	at := scope{selected: selected, cursor: d.isCursor(r), lines: selected}
 	definitions, _ := d.workspace.DefinitionsAt(d.real, at.selected.start)
 	for _, def := range definitions {
 		if whole := (span{def.Start, def.End}); def.Function && (whole == at.selected || at.cursor && whole.has(at.selected.start)) {

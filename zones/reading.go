@@ -94,7 +94,7 @@ func (r *reading) listSome(dir, glob string, wanted func(name string) bool) (sho
 func (r *reading) clean(name string) (string, error) {
 	if filepath.IsAbs(name) {
 		inSandbox, ok := strings.CutPrefix(name+"/", MirrorPath+"/")
-		if _, inside := r.root.Rel(name); ok && !inside {
+		if ok && !r.root.Holds(name) {
 			name = inSandbox // as a command's output spells it
 		} else {
 			name, _ = r.root.Rel(name)

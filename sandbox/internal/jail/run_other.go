@@ -11,7 +11,7 @@ import (
 func Check() error { return unsupported(runtime.GOOS) }
 
 // Describe fails as Check does.
-func Describe() (string, error) { return "", unsupported(runtime.GOOS) }
+func Describe() (string, error) { return "", Check() }
 
 // Run runs nothing.
 func Run(context.Context, *Spec) (*Exit, error) { return nil, unsupported(runtime.GOOS) }
