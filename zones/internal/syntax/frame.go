@@ -55,16 +55,14 @@ func (f *File) frameOf(zone region) frame {
 
 // cutsAround returns what prune does, with the comments that stand between two entries that go.
 func (f *File) cutsAround(zone regions) (cuts []region) {
-	var entries []region
-	f.prune(f.root, zone, &entries)
-	for _, cut := range entries {
+	f.prune(f.root, zone, func(cut region, follows bool) {
 		if last := len(cuts) - 1; last >= 0 && f.wholeLines(cuts[last]) && f.wholeLines(cut) &&
-			f.tokenAfter(cuts[last].end).start >= cut.start && !zone.overlaps(region{cuts[last].end - 1, cut.start + 1}) {
+			(follows || f.tokenAfter(cuts[last].end).start >= cut.start) && !zone.overlaps(region{cuts[last].end - 1, cut.start + 1}) {
 			cuts[last].end = cut.end
 		} else {
 			cuts = append(cuts, cut)
 		}
-	}
+	})
 	return cuts
 }
 
@@ -72,11 +70,13 @@ func (f *File) wholeLines(r region) bool {
 	return (r.start == 0 || f.source[r.start-1] == '\n') && f.source[r.end-1] == '\n'
 }
 
-// prune lists, in order, the entries of the lists under n that a trial can do
-// without: all but the ends of each list and the zone's neighbours.
-func (f *File) prune(n *node, zone regions, cuts *[]region) {
+// prune drops, in order, the entries of the lists under n that a trial can do without: all but
+// the ends of each list and the zone's neighbours. follows is set if the sibling before was dropped too.
+// It passes every entry of a long file for each zone, so no step may need a search.
+func (f *File) prune(n *node, zone regions, drop func(cut region, follows bool)) {
 	var entries []int
 	if n.is(roleBlock | roleList) {
+		entries = make([]int, 0, len(n.children))
 		for i, child := range n.children {
 			// Ruby's heredocs follow their statement as a sibling, and need it.
 			hasHeredoc := child.kind == "heredoc_body" || i+1 < len(n.children) && n.children[i+1].kind == "heredoc_body"
@@ -102,11 +102,11 @@ func (f *File) prune(n *node, zone regions, cuts *[]region) {
 		}
 		start = k + 1
 	}
-	for i := 0; i < len(n.children); i++ {
+	for i, follows := 0, false; i < len(n.children); i++ {
 		child := n.children[i]
 		if !spare[i] {
-			if !zone.contains(child.region) {
-				f.prune(child, zone, cuts)
+			if follows = false; !zone.contains(child.region) {
+				f.prune(child, zone, drop)
 			}
 			continue
 		}
@@ -115,20 +115,23 @@ func (f *File) prune(n *node, zone regions, cuts *[]region) {
 			i++
 			cut.end = n.children[i].end
 		}
-		*cuts = append(*cuts, f.widened(cut))
+		drop(f.widened(cut), follows)
+		follows = true
 	}
 }
 
 // widened returns the whole lines of an entry, unless it shares one with more than a last comment.
 func (f *File) widened(entry region) region {
-	line, end := f.lineAt(entry.start), entry.end
-	if comment := find(f.comments, end+len(indentOf(f.source[end:]))); comment != nil && !strings.Contains(f.source[end:comment.end], "\n") {
-		end = comment.end
+	lines := region{len(strings.TrimRight(f.source[:entry.start], " \t")), entry.end + 1}
+	if end := entry.end; f.source[end] != '\n' {
+		if comment := find(f.comments, end+len(indentOf(f.source[end:]))); comment != nil && !strings.Contains(f.source[end:comment.end], "\n") {
+			lines.end = comment.end + 1
+		}
 	}
-	if entry.start != f.offsets[line]+len(indentOf(f.lines[line])) || f.source[end] != '\n' {
+	if !f.wholeLines(lines) {
 		return entry
 	}
-	return region{f.offsets[line], end + 1}
+	return lines
 }
 
 func (f *File) isFaulty(n *node) bool {

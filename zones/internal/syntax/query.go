@@ -75,15 +75,20 @@ func (l *language) compile() (*sitter.Query, error) {
 }
 
 // mark runs the query and gives the copied nodes their roles.
-func (l *language) mark(root *sitter.Node, nodes map[uintptr]*node) error {
+func (l *language) mark(tree *sitter.Tree, nodes map[uintptr]*node) error {
 	query, err := l.compile()
 	if err != nil {
 		return err
 	}
 	cursor := sitter.NewQueryCursor()
 	defer cursor.Close()
-	cursor.Exec(query, root)
-	for match, ok := cursor.NextMatch(); ok; match, ok = cursor.NextMatch() {
+	cursor.Exec(query, tree.RootNode())
+	for step := 0; ; step++ {
+		match, ok := cursor.NextMatch()
+		if !ok {
+			return nil
+		}
+		forgetNodes(tree, step)
 		var defined *node
 		var found parts
 		for _, capture := range match.Captures {
@@ -109,7 +114,6 @@ func (l *language) mark(root *sitter.Node, nodes map[uintptr]*node) error {
 			defined.define(found)
 		}
 	}
-	return nil
 }
 
 // define adds what one match found to what others found about n.

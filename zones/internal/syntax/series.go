@@ -72,11 +72,16 @@ func (s Series) keep(f *File) {
 // Parse is the package's Parse, and makes lines the base.
 func (s Series) Parse(lines []string) *File {
 	f := s.base()
-	if f == nil || !slices.Equal(f.lines, lines) {
+	if f == nil || !sameLines(f.lines, lines) {
 		f = Parse(s.path, lines)
 	}
 	s.keep(f)
 	return f
+}
+
+// sameLines is slices.Equal, at once for one slice: each zone of a page asks for its tree.
+func sameLines(a, b []string) bool {
+	return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] || slices.Equal(a, b)
 }
 
 // Pair parses two versions. The one with fewer syntax errors becomes the base.

@@ -61,7 +61,8 @@ func (f *File) build() error {
 		return fmt.Errorf("the file did not parse as %s in %v; split it or fix its syntax: %w", f.lang.name, maxTime, err)
 	}
 	defer tree.Close()
-	c := copier{file: f, cursor: sitter.NewTreeCursor(tree.RootNode()), nodes: map[uintptr]*node{}, shapes: map[shapeKey]*shape{}}
+	c := copier{file: f, tree: tree, cursor: sitter.NewTreeCursor(tree.RootNode()),
+		nodes: make(map[uintptr]*node, len(f.source)/bytesPerNode), shapes: map[shapeKey]*shape{}}
 	defer c.cursor.Close()
 	f.root = c.copy(nil, 0, true)
 	if c.tooDeep {
@@ -69,12 +70,27 @@ func (f *File) build() error {
 	}
 	f.root.region = region{0, len(f.source)}
 	f.root.roles |= roleBlock
-	return f.lang.mark(tree.RootNode(), c.nodes)
+	return f.lang.mark(tree, c.nodes)
+}
+
+// bytesPerNode is a high guess, by which to size a map.
+const bytesPerNode = 8
+
+// forgetNodes empties the map in which the binding keeps each node that it has handed out, every
+// so many steps. For a long file that map would take more memory than the tree. Nodes stay valid.
+func forgetNodes(tree *sitter.Tree, step int) {
+	if step%800 == 799 {
+		fresh := tree.Copy()
+		fresh.Close()
+		fresh.BaseTree = tree.BaseTree
+		*tree = *fresh
+	}
 }
 
 // A copier turns a tree-sitter tree into nodes.
 type copier struct {
 	file    *File
+	tree    *sitter.Tree
 	cursor  *sitter.TreeCursor
 	nodes   map[uintptr]*node // by tree-sitter's id
 	shapes  map[shapeKey]*shape
@@ -96,6 +112,7 @@ func (c *copier) copy(parent *node, depth int, suspect bool) *node {
 		c.shapes[key] = n.shape
 	}
 	c.nodes[from.ID()] = n
+	forgetNodes(c.tree, len(c.nodes))
 	suspect = suspect && from.HasError()
 	faults := len(f.faults)
 	if depth > maxDepth {
