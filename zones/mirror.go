@@ -96,11 +96,10 @@ func (m *Mirror) ClearCache() error { return m.folder.ClearCache() }
 func (r *reading) mirror(ctx context.Context, m *Mirror, progress Progress) error {
 	var basis string
 	var failure error
-	based := parallel.Start(func() {
-		_, _ = r.index() // any changed file needs it, and gets its error
-		basis, failure = r.mirrorBasis()
-	})
+	indexed := parallel.Start(func() { _, _ = r.index() }) // any changed file needs it, and gets its error
+	based := parallel.Start(func() { basis, failure = r.mirrorBasis() })
 	items, err := r.mirrorItems(&m.Site)
+	indexed()
 	if based(); err != nil || failure != nil {
 		return cmp.Or(err, failure)
 	}

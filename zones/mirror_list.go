@@ -185,7 +185,7 @@ func (r *reading) mirrorBasis() (string, error) {
 		file := r.tracked[abs]
 		for _, z := range slices.Concat(file.Zones, file.saved.Zones) {
 			if z.Level.Concealed() {
-				fmt.Fprint(sum, z.ID, z.Text, z.Past, z.Span.Empty(), file.saved.Exists)
+				fmt.Fprint(sum, z.ID, strings.Join(z.Text, "\n"), z.Past, z.Span.Empty(), file.saved.Exists)
 			}
 		}
 		if file.doubt("") != "" {

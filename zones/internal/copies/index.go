@@ -13,6 +13,7 @@ import (
 	"iter"
 	"slices"
 
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/text"
 )
 
@@ -64,13 +65,19 @@ const maxSeeds = 16
 // NewIndex indexes sources. It keeps no reference to them.
 func NewIndex(sources []Source) *Index {
 	x := &Index{words: []sourceWord{0}}
-	total := 0
-	for _, s := range sources {
-		total += len(s.Lines)
-	}
-	x.lines = make([]sourceLine, 0, total)
+	starts := make([]int, len(sources)+1)
 	for i, s := range sources {
-		x.add(i, s)
+		starts[i+1] = starts[i] + len(s.Lines)
+	}
+	all := make([]sourceLine, starts[len(sources)])
+	parallel.Each(len(sources), func(i int) {
+		for n, role := range rolesOf(sources[i].Lines) {
+			all[starts[i]+n] = sourceLine{hash: hashLine(sources[i].Lines[n]), zone: visible, role: role}
+		}
+	})
+	x.lines = all[:0] // add writes no further than it has read
+	for i, s := range sources {
+		x.add(i, s, all[starts[i]:starts[i+1]])
 	}
 	x.seen = make(map[uint64]entry, len(x.lines)/2)
 	// Concealed lines go first, so that visible ones never crowd them out.
@@ -84,7 +91,7 @@ func NewIndex(sources []Source) *Index {
 	return x
 }
 
-func (x *Index) add(source int, s Source) {
+func (x *Index) add(source int, s Source, lines []sourceLine) {
 	concealed := make([]bool, len(s.Lines))
 	starts := make([]bool, len(s.Lines))
 	for _, span := range s.Concealed {
@@ -93,12 +100,10 @@ func (x *Index) add(source int, s Source) {
 			concealed[i], starts[first] = true, true
 		}
 	}
-	roles := rolesOf(s.Lines)
 	firstLine, firstZone := len(x.lines), len(x.zones)
 	fresh := false
-	for i, line := range s.Lines {
+	for i, l := range lines {
 		fresh = fresh || starts[i]
-		l := sourceLine{hash: hashLine(line), zone: visible, role: roles[i]}
 		if l.hash == blank {
 			continue
 		}
@@ -110,7 +115,7 @@ func (x *Index) add(source int, s Source) {
 			}
 			l.zone = int32(len(x.zones) - 1)
 			x.zones[l.zone].lines.End = len(x.lines) + 1
-			x.words = appendWords(x.words, line, l.role)
+			x.words = appendWords(x.words, s.Lines[i], l.role)
 		}
 		x.lines = append(x.lines, l)
 	}

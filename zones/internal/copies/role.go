@@ -131,11 +131,12 @@ func markLicence(lines []string, roles []role) {
 	start, legal := 0, false
 	end := min(len(lines), licenceLines)
 	for i := 0; i <= end; i++ {
-		if i < end && roles[i] != punctuation {
-			lower := strings.ToLower(lines[i])
-			says := slices.ContainsFunc(licencePhrases, func(p string) bool { return strings.Contains(lower, p) })
-			if isProse(lines[i], says) {
-				legal = legal || says
+		if i < end && roles[i] != punctuation && !strings.ContainsAny(lines[i], "={}") {
+			prose := isProse(lines[i])
+			if (!legal || !prose) && speaksOfLicence(lines[i]) {
+				legal, prose = true, true
+			}
+			if prose {
 				continue
 			}
 		}
@@ -146,11 +147,13 @@ func markLicence(lines []string, roles []role) {
 	}
 }
 
-func isProse(line string, legal bool) bool {
-	if strings.ContainsAny(line, "={}") {
-		return false
-	}
+func speaksOfLicence(line string) bool {
+	lower := strings.ToLower(line)
+	return slices.ContainsFunc(licencePhrases, func(p string) bool { return strings.Contains(lower, p) })
+}
+
+func isProse(line string) bool {
 	line = strings.TrimSpace(line)
 	comment := line != "" && strings.ContainsAny(line[:1], "/#*;-%")
-	return legal || comment || strings.Count(line, " ") >= 5 || strings.HasSuffix(line, ".")
+	return comment || strings.Count(line, " ") >= 5 || strings.HasSuffix(line, ".")
 }

@@ -211,7 +211,7 @@ func stale(f *File, records []zone.Record) bool {
 
 func describes(r zone.Record, z zone.Zone, f *File) bool {
 	lines := z.Span.Of(f.Lines)
-	if anchor.Normal(lines...) == "" {
+	if !slices.ContainsFunc(lines, func(line string) bool { return anchor.Normal(line) != "" }) {
 		return r.Dormant
 	}
 	return !r.Dormant && anchor.Digest(r.ID, lines) == r.Digest
