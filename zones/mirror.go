@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cordon/zones/internal/ledger"
 	"cordon/zones/internal/mirror"
 	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/stub"
@@ -48,6 +49,7 @@ func (v *View) Mirror(ctx context.Context, progress Progress) (*Mirror, error) {
 		}
 	}
 	return openMirror(ctx, filepath.Join(base, "cordon", v.project.stateName("mirror")), func(m *Mirror) error {
+		v.project.ledger.Offer(m.folder.Sketches)
 		r, err := v.begin()
 		if err != nil {
 			return err
@@ -128,11 +130,27 @@ func (r *reading) mirror(ctx context.Context, m *Mirror, progress Progress) erro
 			return err
 		}
 	}
+	if sketches := r.sketches(); !maps.EqualFunc(sketches, folder.Sketches, func(a, b ledger.Sketch) bool { return a.Key == b.Key }) {
+		if folder.Sketches, err = sketches, folder.Change(); err != nil {
+			return err
+		}
+	}
 	r.view.served.mirror(folder)
 	if stale {
 		return folder.ClearCache()
 	}
 	return nil
+}
+
+// sketches returns those of the tracked files that have one.
+func (s *survey) sketches() map[string]ledger.Sketch {
+	sketches := map[string]ledger.Sketch{}
+	for abs, file := range s.tracked {
+		if sketch, ok := file.saved.Sketch(); ok {
+			sketches[abs] = sketch
+		}
+	}
+	return sketches
 }
 
 // An item is one name of a mirror.

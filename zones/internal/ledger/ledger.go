@@ -23,6 +23,8 @@ type Ledger struct {
 	root  store.Store
 	state *state.Folder
 	cache sync.Map // path to *Entry, for files that have anything to remember
+	// offered is nil unless sketches are wanted.
+	offered atomic.Pointer[map[string]Sketch]
 }
 
 // New returns the ledger of the project at root.
@@ -47,6 +49,8 @@ type Entry struct {
 
 	stamps []fs.FileInfo
 	read   time.Time
+	// key starts that of the file's Sketch.
+	key string
 	// steady is set once Data has been seen again, late enough for a write to change the stamps.
 	steady atomic.Bool
 }

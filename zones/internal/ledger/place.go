@@ -31,7 +31,8 @@ func (l *Ledger) load(abs string) *Entry {
 // settled is load, with no lock, for a file that is as this machine last saw it. Otherwise it returns nil.
 func (l *Ledger) settled(abs string, stores []store.Store, stamps []fs.FileInfo) *Entry {
 	e := l.Plain(abs)
-	if l.place(abs, e, stores, false) != nil || e.Empty() || !l.state.Quiet() || !slices.EqualFunc(stamps, l.stamps(abs, stores), Unchanged) {
+	placed := l.recall(abs, e, stores, stamps) || l.place(abs, e, stores, false) == nil
+	if !placed || e.Empty() || !l.state.Quiet() || !slices.EqualFunc(stamps, l.stamps(abs, stores), Unchanged) {
 		return nil
 	}
 	e.stamps = stamps

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"cordon/zones/internal/ledger"
 	"cordon/zones/internal/secrets"
 )
 
@@ -71,6 +72,8 @@ type Index struct {
 	// Locks names the locks that the files were made under.
 	Locks   []string
 	Records map[string]Record
+	// Sketches only save time.
+	Sketches map[string]ledger.Sketch
 }
 
 // A Folder is a mirror that no other process or goroutine has until Close.

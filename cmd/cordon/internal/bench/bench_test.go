@@ -126,15 +126,17 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 	fmt.Printf("%-46s %8.0f MB\n", "server's memory at peak", memory(server.cmd, "VmHWM"))
 }
 
-func BenchmarkLargeTree(b *testing.B) { benchTree(b, "src", 500) }
+func BenchmarkLargeTree(b *testing.B) { benchTree(b, 1, 500) }
 
-func BenchmarkATenthOfTheTree(b *testing.B) { benchTree(b, "src/crypto", 50) }
+func BenchmarkATenthOfTheTree(b *testing.B) { benchTree(b, 10, 50) }
 
-func benchTree(b *testing.B, folder string, zoneCount int) {
+func benchTree(b *testing.B, every, zoneCount int) {
 	dir := benchMachine(b)
-	project, name, locked := largeTree(filepath.Join(dir, "project"), folder, zoneCount)
+	source := filepath.Join(dir, "source")
+	files, lines := goSource(source, every)
+	project, name, locked := largeTree(filepath.Join(dir, "project"), source, zoneCount)
 	root := project.Root()
-	fmt.Printf("\n%d files of Go's %s, %d zones\n", strings.Count(output(root, "git", "ls-files", ":!.cordon"), "\n")+1, folder, zoneCount)
+	fmt.Printf("\n%d files of Go's source, %d lines, %d zones\n", files, lines, zoneCount)
 	time.Sleep(settling)
 
 	const literal = "SetDeadline("
@@ -147,16 +149,16 @@ func benchTree(b *testing.B, folder string, zoneCount int) {
 	fmt.Printf("%-46s %8.1f ms\n", "first search, with the scan for secrets", time.Since(start).Seconds()*1000)
 	row("search for a literal", timed(10, 50, search), timed(10, 50, func(int) { output(root, "rg", "-F", literal, ".") }), 2)
 
-	source := filepath.Join(goRoot(), folder) + "/."
-	copying := timed(3, 50, func(i int) { output(dir, "cp", "-r", "--no-preserve=mode", source, fmt.Sprint("copy", i)) })
+	copying := timed(3, 50, func(i int) { output(dir, "cp", "-r", source, fmt.Sprint("copy", i)) })
 	start = time.Now()
 	first := exec.Command("cordon", "exec", "--", "true")
 	first.Dir = root
 	ok(first.Start())
 	peak := watchPeak(first)
 	fmt.Printf("%-46s %8.1f ms, %.0f MB at peak\n", "first `cordon exec -- true`", time.Since(start).Seconds()*1000, peak)
+	code := sure(os.ReadFile(filepath.Join(goRoot(), "src", "fmt", "print.go")))
 	row("`cordon exec -- true`, one file changed", timed(7, 50, func(i int) {
-		ok(os.WriteFile(filepath.Join(root, "changed.txt"), fmt.Append(nil, i), 0o666))
+		ok(os.WriteFile(filepath.Join(root, "changed.go"), fmt.Appendf(code, "// %d\n", i), 0o666))
 		output(root, "cordon", "exec", "--", "true")
 	}), copying, 0.5)
 

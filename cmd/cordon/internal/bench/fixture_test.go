@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,10 +99,27 @@ func largeFile(dir string, lines, zoneCount int) (project *zones.Project, text [
 	return sure(zones.Open(dir)), text, locked
 }
 
-// largeTree makes a repository of one folder of the Go toolchain's source, with a zone in each of n files.
-func largeTree(dir, folder string, n int) (project *zones.Project, lockedFile string, locked zones.Definition) {
-	output(".", "cp", "-rL", filepath.Join(goRoot(), folder), dir)
-	output(dir, "chmod", "-R", "u+w", ".")
+// goSource copies one in every so many files of the Go toolchain's source to dir, and returns how many files and lines that is.
+func goSource(dir string, every int) (files, lines int) {
+	source, seen := os.DirFS(filepath.Join(goRoot(), "src")), 0
+	ok(fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if seen++; seen%every != 0 {
+			return nil
+		}
+		data := sure(fs.ReadFile(source, name))
+		files, lines = files+1, lines+bytes.Count(data, []byte("\n"))
+		ok(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		return os.WriteFile(filepath.Join(dir, name), data, 0o666)
+	}))
+	return files, lines
+}
+
+// largeTree makes a repository of the files in source, with a zone in each of n of them.
+func largeTree(dir, source string, n int) (project *zones.Project, lockedFile string, locked zones.Definition) {
+	output(".", "cp", "-r", source, dir)
 	output(dir, "git", "init", "-q")
 	output(dir, "git", "add", "-A")
 	project = sure(zones.Open(dir))
