@@ -2,6 +2,7 @@ package zones
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -50,27 +50,40 @@ func (s *survey) listForMirror(site *Site, pass func(name string) bool) ([]liste
 		}
 		return ok
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !check(path.Dir(name)) || has(site.Dependencies, name) })
-	files := make([]listed, len(names))
 	now := time.Now()
-	s.infos()
-	parallel.Each(len(names), func(i int) {
-		abs := s.root.Abs(names[i])
-		file, tracked := s.tracked[abs]
-		info := s.lstat(names[i])
-		link := info != nil && info.Mode().Type() == fs.ModeSymlink
-		if !link && !file.open && (info == nil || !info.Mode().IsRegular()) || !pass(names[i]) {
-			return
+	entries := s.entries()
+	files := make([]listed, len(entries))
+	for i, e := range entries {
+		if check(path.Dir(e.name)) && !has(site.Dependencies, e.name) {
+			files[i].name = e.name
 		}
-		files[i] = listed{name: names[i], link: link}
-		if !file.open && !ledger.Recent(info, now) {
-			files[i].stamp = strconv.FormatInt(info.Size(), 36) + " " + strconv.FormatInt(info.ModTime().UnixNano(), 36) + info.Mode().String()
-			if tracked {
-				files[i].stamp += shapeOf(file.File)
-			}
+	}
+	parallel.Each(len(entries), func(i int) {
+		if files[i].name != "" {
+			files[i] = s.listed(entries[i], now, pass)
 		}
 	})
 	return slices.DeleteFunc(files, func(f listed) bool { return f.name == "" }), nil
+}
+
+// listed has no name unless e is a file or a link, and passes.
+func (s *survey) listed(e entry, now time.Time, pass func(name string) bool) listed {
+	var file snapshot
+	if e.tracked {
+		file = s.tracked[e.abs]
+	}
+	link := e.info != nil && e.info.Mode().Type() == fs.ModeSymlink
+	if !link && !file.open && (e.info == nil || !e.info.Mode().IsRegular()) || !pass(e.name) {
+		return listed{}
+	}
+	if file.open || ledger.Recent(e.info, now) {
+		return listed{name: e.name, link: link}
+	}
+	stamp := binary.AppendVarint(binary.AppendVarint(make([]byte, 0, 48), e.info.Size()), e.info.ModTime().UnixNano())
+	if stamp = binary.AppendUvarint(stamp, uint64(e.info.Mode())); e.tracked {
+		stamp = append(stamp, shapeOf(file.File)...)
+	}
+	return listed{e.name, string(stamp), link}
 }
 
 // shapeOf digests what shapes the view of f, beside its text.

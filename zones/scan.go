@@ -25,7 +25,8 @@ const stampSize = 8
 
 func stampOf(name string, size int64, modified time.Time) stamp {
 	hash := fnv.New64a()
-	hash.Write(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64([]byte(name), uint64(size)), uint64(modified.UnixNano())))
+	hash.Write([]byte(name))
+	hash.Write(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, 16), uint64(size)), uint64(modified.UnixNano())))
 	return stamp(hash.Sum64() | 1)
 }
 
@@ -79,53 +80,54 @@ func (s snapshot) asSaved() bool {
 	return !s.open && len(s.Authored) == 0 && len(s.saved.Data) <= maxSecretSource
 }
 
-// secretSources returns the files whose secrets are masked everywhere. Some may come twice.
-func (s *survey) secretSources() ([]string, error) {
-	names, err := s.names(".")
-	entries, _ := os.ReadDir(s.Root())
-	for _, entry := range entries {
-		if secrets.KeyFile(entry.Name()) { // usually git-ignored, and so not among names
-			names = append(names, entry.Name())
+// secretSources returns the files whose secrets are masked everywhere.
+func (s *survey) secretSources() []entry {
+	var unlisted []entry
+	add := func(name string) {
+		if e, listed := s.entry(name); !listed {
+			unlisted = append(unlisted, e)
+		}
+	}
+	top, _ := os.ReadDir(s.Root())
+	for _, file := range top {
+		if secrets.KeyFile(file.Name()) { // usually git-ignored
+			add(file.Name())
 		}
 	}
 	for abs := range s.tracked {
 		if name, inside := s.root.Rel(abs); inside {
-			names = append(names, name) // git may ignore it
+			add(name) // git may ignore it
 		}
 	}
-	return names, err
+	return append(slices.Clip(s.entries()), unlisted...)
 }
 
 // scanSaved returns the secrets in the files that are as they were saved, reading only those that have changed.
 func (s *survey) scanSaved() (known []string, err error) {
-	names, err := s.secretSources()
-	if err != nil {
-		return nil, err
-	}
-	s.infos()
+	files := s.secretSources()
 	c, stateName := &s.scans, s.stateName("secrets.json")
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if saved := (savedScans{}); c.found == nil && s.state.Load(stateName, &saved) == nil {
 		c.found = saved.unpack()
 	}
-	stamps, values := make([]stamp, len(names)), make([][]string, len(names))
-	parallel.Each(len(names), func(i int) {
-		abs, info := s.root.Abs(names[i]), s.lstat(names[i])
-		if file, tracked := s.tracked[abs]; tracked && !file.asSaved() || info == nil || info.Size() > maxSecretSource {
+	stamps, values := make([]stamp, len(files)), make([][]string, len(files))
+	parallel.Each(len(files), func(i int) {
+		e := files[i]
+		if e.tracked && !s.tracked[e.abs].asSaved() || e.info == nil || e.info.Size() > maxSecretSource {
 			return
 		}
-		now := stampOf(names[i], info.Size(), info.ModTime())
+		now := stampOf(e.name, e.info.Size(), e.info.ModTime())
 		if was, scanned := c.found[now]; scanned {
 			stamps[i], values[i] = now, was
-		} else if !tree.Reserved(names[i]) {
-			if !ledger.Recent(info, time.Now()) {
+		} else if !tree.Reserved(e.name) {
+			if !ledger.Recent(e.info, time.Now()) {
 				stamps[i] = now
 			}
-			values[i] = secrets.Find(names[i], escaped(s.ledger.Plain(abs).Lines))
+			values[i] = secrets.Find(e.name, escaped(s.ledger.Plain(e.abs).Lines))
 		}
 	})
-	found := make(map[stamp][]string, len(names))
+	found := make(map[stamp][]string, len(files))
 	for i, file := range stamps {
 		if known = append(known, values[i]...); file != 0 {
 			found[file] = values[i]

@@ -70,14 +70,14 @@ func rowTest(pattern *regexp.Regexp) func(row string) bool {
 func (r *reading) mayMatch(pattern *regexp.Regexp) func(name string) bool {
 	needles, inRow := needle.Of(pattern), rowTest(pattern)
 	return func(name string) bool {
-		abs, info := r.root.Abs(name), r.lstat(name)
-		if info == nil || !info.Mode().IsRegular() || r.tree.Real(name, info) != abs {
+		e, _ := r.entry(name)
+		if e.info == nil || !e.info.Mode().IsRegular() || r.tree.Real(name, e.info) != e.abs {
 			return true
 		}
-		if file, tracked := r.tracked[abs]; tracked {
-			known := r.knownPage(file)
+		if e.tracked {
+			known := r.knownPage(r.tracked[e.abs])
 			return known == nil || slices.ContainsFunc(known.Rows, inRow)
 		}
-		return needles.InFile(abs, info.Size())
+		return needles.InFile(e.abs, e.info.Size())
 	}
 }

@@ -69,19 +69,18 @@ func (s *survey) adoptAll() (changed bool) {
 	if c.strays != strays {
 		c.strays, c.files = strays, map[string]fs.FileInfo{}
 	}
-	names, _ := s.names(".") // it fails only if the survey did
-	names = slices.DeleteFunc(names, func(name string) bool { return ledger.Unchanged(c.files[name], s.lstat(name)) })
-	offered, now := make([]bool, len(names)), time.Now()
-	parallel.Each(len(names), func(i int) {
-		f, err := s.source(names[i])
-		offered[i] = err == nil && !f.closed() && !ledger.Recent(s.lstat(names[i]), now)
+	due := slices.DeleteFunc(slices.Clone(s.entries()), func(e entry) bool { return ledger.Unchanged(c.files[e.name], e.info) })
+	offered, now := make([]bool, len(due)), time.Now()
+	parallel.Each(len(due), func(i int) {
+		f, err := s.source(due[i].name)
+		offered[i] = err == nil && !f.closed() && !ledger.Recent(due[i].info, now)
 	})
-	for i, name := range names {
+	for i, e := range due {
 		if offered[i] {
-			c.files[name] = s.lstat(name)
+			c.files[e.name] = e.info
 		}
 	}
-	return len(names) > 0
+	return len(due) > 0
 }
 
 // adopt gives file the strays that stand in its saved text, and reports whether there were any.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -21,8 +22,8 @@ type survey struct {
 	strays  []stray
 	index   func() (*copyIndex, error)
 	masker  func() (*masker, error)
-	// infos has the Lstat of each of the tree's Files, or nil.
-	infos func() []fs.FileInfo
+	// entries has one for each of the root's names, in their order.
+	entries func() []entry
 	// typing lets pages draw on the tree of a slightly earlier text.
 	typing bool
 }
@@ -52,11 +53,11 @@ func (p *Project) survey(words []string) (*survey, error) {
 	p.buffers.Range(func(abs, _ any) bool { paths = append(paths, abs.(string)); return true })
 	s.track(paths)
 	s.forgetUntracked()
-	s.infos = sync.OnceValue(func() []fs.FileInfo {
-		files, _ := t.Files()
-		infos := make([]fs.FileInfo, len(files))
-		parallel.Each(len(files), func(i int) { infos[i], _ = os.Lstat(p.root.Abs(files[i])) })
-		return infos
+	s.entries = sync.OnceValue(func() []entry {
+		names, _ := s.names(".") // Stores had its error
+		entries := make([]entry, len(names))
+		parallel.Each(len(names), func(i int) { entries[i] = s.newEntry(names[i]) })
+		return entries
 	})
 	s.findStrays()
 	s.index = sync.OnceValues(s.copyIndex)
@@ -75,14 +76,28 @@ func (s *survey) track(paths []string) {
 	}
 }
 
-// lstat is os.Lstat for an operation that looks at most files. It returns nil for none.
-func (s *survey) lstat(name string) fs.FileInfo {
-	files, _ := s.tree.Files()
-	if i, listed := slices.BinarySearch(files, name); listed {
-		return s.infos()[i]
+// An entry is what an operation that looks at most files needs of each.
+type entry struct {
+	name, abs string
+	// info is from Lstat, or nil.
+	info    fs.FileInfo
+	tracked bool
+}
+
+func (s *survey) newEntry(name string) entry {
+	e := entry{name: name, abs: s.root.Abs(name)}
+	e.info, _ = os.Lstat(e.abs)
+	_, e.tracked = s.tracked[e.abs]
+	return e
+}
+
+// entry returns that of name, and whether it is among entries.
+func (s *survey) entry(name string) (entry, bool) {
+	all := s.entries()
+	if i := sort.Search(len(all), func(i int) bool { return all[i].name >= name }); i < len(all) && all[i].name == name {
+		return all[i], true
 	}
-	info, _ := os.Lstat(s.root.Abs(name))
-	return info
+	return s.newEntry(name), false
 }
 
 // trackedPaths returns the keys of tracked, sorted.

@@ -117,8 +117,11 @@ func (p *plan) searchPackages(dir string) {
 	}
 	// However it got there, a package that has a withheld file at the same path is a copy.
 	for _, name := range p.Site.Withheld {
+		if path.Ext(name) != ".py" {
+			continue
+		}
 		parts := strings.Split(name, "/")
-		for i := 0; i < len(parts) && path.Ext(name) == ".py"; i++ {
+		for i := range parts {
 			inPackage := i > 0 && exists(p.Site.Root, path.Join(parts[:i]...), "__init__.py")
 			if !inPackage && !p.inDependency(name) && exists(dir, path.Join(parts[i:]...)) && (i < len(parts)-1 || read(dir, parts[i]) == read(p.Site.Root, name)) {
 				copied[parts[i]] = true

@@ -48,6 +48,7 @@ type search struct {
 	text    []string
 	target  []targetLine // the non-blank lines of text
 	matches []Match
+	roles   func() []role // of the source that is being aligned
 
 	settings map[uint64]int // like entry.settings, for the target; made on first use
 }
@@ -75,10 +76,11 @@ func (s *search) seed(t int) {
 		if !s.lines[at].near || len(line.aligned) >= maxAlignments || slices.Contains(line.aligned, at) {
 			continue
 		}
-		file := s.fileOf(at)
-		pairs := s.extend([]pair{{t, at}}, file, -1)
+		z := s.zoneBeside(at)
+		s.roles = z.roles
+		pairs := s.extend([]pair{{t, at}}, z.file, -1)
 		slices.Reverse(pairs)
-		pairs = s.extend(pairs, file, +1)
+		pairs = s.extend(pairs, z.file, +1)
 		for _, p := range pairs {
 			s.target[p.target].aligned = append(s.target[p.target].aligned, p.source)
 		}
@@ -112,9 +114,11 @@ func (s *search) equal(p pair, file text.Span) bool {
 // resumes reports whether an alignment may go on at p after a gap. Any brace
 // equals any other, so one needs its neighbour to agree too.
 func (s *search) resumes(p pair, file text.Span, step int) bool {
-	return s.lines[p.source].role != punctuation || !file.Has(p.source+step) ||
+	return !s.lines[p.source].wordless || !file.Has(p.source+step) ||
 		s.equal(pair{p.target + step, p.source + step}, file)
 }
+
+func (s *search) role(p pair) role { return s.roles()[s.lines[p.source].number] }
 
 func (s *search) report(z zone, first, last int) {
 	span := text.Span{Start: s.target[first].number, End: s.target[last].number + 1}

@@ -12,6 +12,7 @@ package copies
 import (
 	"iter"
 	"slices"
+	"sync"
 
 	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/text"
@@ -29,26 +30,29 @@ type Index struct {
 	lines []sourceLine     // the non-blank lines of every source, in order
 	zones []zone           // in the order of lines
 	seen  map[uint64]entry // by line hash
-	words []sourceWord     // the words of every zone, with a zero before and after each zone
+	words func() zoneWords
 }
 
 type sourceLine struct {
-	hash    uint64
-	zone    int32 // index in Index.zones, or visible
-	next    int32 // the line before this one in its entry's list
-	role    role
-	near    bool // it is concealed, or in a zone's context
-	setting uint16
+	hash     uint64
+	zone     int32 // index in Index.zones, or visible
+	next     int32 // the line before this one in its entry's list
+	number   int32 // in its source
+	wordless bool
+	near     bool // it is concealed, or in a zone's context
+	setting  uint16
 }
 
 const visible = -1
 
 // A zone is a run of concealed lines.
 type zone struct {
-	source    int
-	lines     text.Span // in Index.lines
-	file      text.Span // the source's lines, in Index.lines
-	firstWord int       // in Index.words
+	source int
+	lines  text.Span // in Index.lines
+	file   text.Span // the source's lines, in Index.lines
+	// text is the whole source. Most searches need the roles of few sources.
+	text  []string
+	roles func() []role
 }
 
 // An entry lists where a line occurs.
@@ -62,17 +66,17 @@ type entry struct {
 // is then found from one of its rarer lines.
 const maxSeeds = 16
 
-// NewIndex indexes sources. It keeps no reference to them.
+// NewIndex indexes sources, whose lines must not change afterwards.
 func NewIndex(sources []Source) *Index {
-	x := &Index{words: []sourceWord{0}}
+	x := &Index{}
 	starts := make([]int, len(sources)+1)
 	for i, s := range sources {
 		starts[i+1] = starts[i] + len(s.Lines)
 	}
 	all := make([]sourceLine, starts[len(sources)])
 	parallel.Each(len(sources), func(i int) {
-		for n, role := range rolesOf(sources[i].Lines) {
-			all[starts[i]+n] = sourceLine{hash: hashLine(sources[i].Lines[n]), zone: visible, role: role}
+		for n, line := range sources[i].Lines {
+			all[starts[i]+n] = sourceLine{hash: hashLine(line), zone: visible, number: int32(n), wordless: !hasWord(line)}
 		}
 	})
 	x.lines = all[:0] // add writes no further than it has read
@@ -88,6 +92,7 @@ func NewIndex(sources []Source) *Index {
 			}
 		}
 	}
+	x.words = sync.OnceValue(x.findWords)
 	return x
 }
 
@@ -100,6 +105,7 @@ func (x *Index) add(source int, s Source, lines []sourceLine) {
 			concealed[i], starts[first] = true, true
 		}
 	}
+	roles := sync.OnceValue(func() []role { return rolesOf(s.Lines) })
 	firstLine, firstZone := len(x.lines), len(x.zones)
 	fresh := false
 	for i, l := range lines {
@@ -110,16 +116,13 @@ func (x *Index) add(source int, s Source, lines []sourceLine) {
 		if concealed[i] {
 			if fresh {
 				fresh = false
-				x.words = append(x.words, 0)
-				x.zones = append(x.zones, zone{source: source, lines: text.Span{Start: len(x.lines)}, firstWord: len(x.words)})
+				x.zones = append(x.zones, zone{source: source, lines: text.Span{Start: len(x.lines)}, text: s.Lines, roles: roles})
 			}
 			l.zone = int32(len(x.zones) - 1)
 			x.zones[l.zone].lines.End = len(x.lines) + 1
-			x.words = appendWords(x.words, s.Lines[i], l.role)
 		}
 		x.lines = append(x.lines, l)
 	}
-	x.words = append(x.words, 0)
 	if len(x.zones) == firstZone {
 		x.lines = x.lines[:firstLine]
 	}
@@ -136,7 +139,7 @@ func (x *Index) add(source int, s Source, lines []sourceLine) {
 func (x *Index) list(i int) {
 	l := &x.lines[i]
 	e := x.seen[l.hash]
-	if e.count == maxSeeds || l.role == punctuation {
+	if e.count == maxSeeds || l.wordless {
 		return
 	}
 	known := false
@@ -169,8 +172,8 @@ func setting(i, n int, hashAt func(int) uint64) uint64 {
 	return h
 }
 
-// fileOf returns the lines of the source that line i belongs to.
-func (x *Index) fileOf(i int) text.Span {
+// zoneBeside returns a zone of the source that line i belongs to.
+func (x *Index) zoneBeside(i int) *zone {
 	n, _ := slices.BinarySearchFunc(x.zones, i+1, func(z zone, end int) int { return z.file.End - end })
-	return x.zones[n].file
+	return &x.zones[n]
 }

@@ -94,7 +94,7 @@ func (s *search) weight(pairs []pair, upTo role) int {
 	const plenty = 1000
 	var t tally
 	for _, p := range pairs {
-		if s.lines[p.source].role <= upTo && t.total < plenty {
+		if s.role(p) <= upTo && t.total < plenty {
 			t.add(s.textOf(p))
 		}
 	}
@@ -106,7 +106,7 @@ func (s *search) textOf(p pair) string { return s.text[s.target[p.target].number
 // size is the number of bytes in the words of the content lines.
 func (s *search) size(pairs []pair) (n int) {
 	for _, p := range pairs {
-		if s.lines[p.source].role == content {
+		if s.role(p) == content {
 			for w := range wordsOf(s.textOf(p)) {
 				n += w.end - w.start
 			}
@@ -153,7 +153,7 @@ func (s *search) trim(pairs []pair) []pair {
 			from, to = min(from, start), end
 		}
 	}
-	for from < to && s.lines[pairs[from].source].role >= boilerplate {
+	for from < to && s.role(pairs[from]) >= boilerplate {
 		from++
 	}
 	return pairs[min(from, to):to]
@@ -164,19 +164,18 @@ func (s *search) telling(pairs []pair) bool {
 	var all tally
 	lines, best, inARow := 0, 0, 0
 	for i, p := range pairs {
-		l := s.lines[p.source]
 		if i > 0 && !adjacent(pairs[i-1], p) {
 			all.total = max(0, all.total-gapCost)
 			best, inARow = all.total, 0
 		}
 		// A header tells little however long it is, but a list of them adds up.
-		if l.role == header && isHeader(strings.TrimSpace(s.textOf(p))) && s.weight(pairs[i:i+1], header) > 0 {
+		if s.role(p) == header && isHeader(strings.TrimSpace(s.textOf(p))) && s.weight(pairs[i:i+1], header) > 0 {
 			all.total += compoundName
 			if lines++; lines >= 2 && all.total >= partWeight {
 				return true
 			}
 		}
-		if l.role != content {
+		if s.role(p) != content {
 			continue
 		}
 		weight, literal := new(tally).add(s.textOf(p))
@@ -186,7 +185,7 @@ func (s *search) telling(pairs []pair) bool {
 		if inARow++; inARow >= longCopy {
 			return true
 		}
-		if s.isIdiom(l.hash) && !hasRareWord(s.textOf(p)) {
+		if s.isIdiom(s.lines[p.source].hash) && !hasRareWord(s.textOf(p)) {
 			continue
 		}
 		if weight >= longLineWeight || weight >= lineWeight && literal >= rareNumber {

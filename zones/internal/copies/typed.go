@@ -26,6 +26,24 @@ func keyOf(w string) sourceWord {
 	return max(sourceWord(hashWord(w)*hashPrime>>24)&^flags, flags+1)
 }
 
+// zoneWords are the words of every zone, with a zero before and after each zone.
+type zoneWords struct {
+	all    []sourceWord
+	starts []int // of each zone
+}
+
+func (x *Index) findWords() zoneWords {
+	w := zoneWords{all: []sourceWord{0}}
+	for _, z := range x.zones {
+		w.starts = append(w.starts, len(w.all))
+		for _, l := range x.lines[z.lines.Start:z.lines.End] {
+			w.all = appendWords(w.all, z.text[l.number], z.roles()[l.number])
+		}
+		w.all = append(w.all, 0)
+	}
+	return w
+}
+
 func appendWords(words []sourceWord, line string, r role) []sourceWord {
 	if r == boilerplate {
 		return append(words, 0)
@@ -79,19 +97,20 @@ func (x *Index) FindTyped(typed string) []Quote {
 		words = append(words, t)
 	}
 	var quotes []Quote
-	for at, w := range x.words {
+	known := x.words().all
+	for at, w := range known {
 		for _, i := range places[w&^flags] {
 			if words[i].quoted {
 				continue
 			}
 			from, to := i, i+1
-			for from > 0 && words[from-1].key == x.words[at+from-i-1]&^flags {
+			for from > 0 && words[from-1].key == known[at+from-i-1]&^flags {
 				from--
 			}
-			for to < len(words) && words[to].key == x.words[at+to-i]&^flags {
+			for to < len(words) && words[to].key == known[at+to-i]&^flags {
 				to++
 			}
-			if run := words[from:to]; isQuote(run, x.words[at+from-i:]) {
+			if run := words[from:to]; isQuote(run, known[at+from-i:]) {
 				for j := range run {
 					run[j].quoted = true
 				}
@@ -138,7 +157,7 @@ func isQuote(run []typedWord, source []sourceWord) bool {
 }
 
 func (x *Index) sourceOfWord(at int) int {
-	n, _ := slices.BinarySearchFunc(x.zones, at+1, func(z zone, next int) int { return z.firstWord - next })
+	n, _ := slices.BinarySearch(x.words().starts, at+1)
 	return x.zones[n-1].source
 }
 

@@ -9,19 +9,17 @@ package mirror
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
-	"cordon/zones/internal/ledger"
+	"cordon/zones/internal/parallel"
 	"cordon/zones/internal/secrets"
 )
 
@@ -55,27 +53,6 @@ func (f File) Digest() string {
 	return fmt.Sprintf("%s%o", sum[:16], f.Mode)
 }
 
-// A Record is what is remembered of a File.
-type Record struct {
-	// Source is the project's name for it, and Stamp tells whether that has changed.
-	Source, Stamp      string
-	Digest, Page       string
-	Mode               fs.FileMode
-	Markers, Concealed int
-	Masks              []secrets.Mask
-}
-
-// An Index says what a folder holds.
-type Index struct {
-	// Basis is a digest of all that shapes a file beside its own source.
-	Basis string
-	// Locks names the locks that the files were made under.
-	Locks   []string
-	Records map[string]Record
-	// Sketches only save time.
-	Sketches map[string]ledger.Sketch
-}
-
 // A Folder is a mirror that no other process or goroutine has until Close.
 type Folder struct {
 	Index
@@ -84,13 +61,14 @@ type Folder struct {
 	files *os.Root
 	// fresh is set while the folder is new, and dirty while it has no index on disk.
 	fresh, dirty bool
-	saving       sync.WaitGroup
-	unsaved      error
+	// saved waits for Save.
+	saved   func()
+	unsaved error
 }
 
 // Open waits for the mirror in dir. One that a dead process left half written starts afresh.
 func Open(ctx context.Context, dir string) (*Folder, error) {
-	f := &Folder{dir: filepath.Join(dir, format)}
+	f := &Folder{dir: filepath.Join(dir, format), saved: func() {}}
 	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -122,7 +100,7 @@ func (f *Folder) load() error {
 		return err
 	}
 	defer file.Close()
-	if err := errors.Join(gob.NewDecoder(file).Decode(&f.Index), os.MkdirAll(f.Cache(), 0o700)); err != nil {
+	if err := errors.Join(f.decode(file), os.MkdirAll(f.Cache(), 0o700)); err != nil {
 		return err
 	}
 	f.files, err = os.OpenRoot(f.Files())
@@ -236,12 +214,12 @@ func (f *Folder) Save() error {
 		return err
 	}
 	f.fresh, f.dirty = false, false
-	f.saving.Go(func() { f.unsaved = errors.Join(gob.NewEncoder(file).Encode(f.Index), file.Close()) })
+	f.saved = parallel.Start(func() { f.unsaved = errors.Join(f.encode(file), file.Close()) })
 	return nil
 }
 
 // Close lets others have the folder. If its index could not be saved, they start afresh.
 func (f *Folder) Close() error {
-	f.saving.Wait()
+	f.saved()
 	return errors.Join(f.unsaved, f.files.Close(), f.lock.Close())
 }

@@ -41,7 +41,7 @@ type listing struct {
 	others []string
 
 	taken time.Time
-	// stamps has each file and folder that the listing depends on. It is nil if one was too fresh to tell a further change by.
+	// stamps has each file and folder that the listing depends on. It is nil for a first listing, or if one was too fresh to tell a further change by.
 	stamps []stamp
 }
 
@@ -58,7 +58,7 @@ func (c *Cache) list(root string) (*listing, error) {
 	}
 	slices.Sort(files)
 	l.files = slices.Compact(files)
-	l.readFolders(store.Store(root))
+	l.readFolders(store.Store(root), c.last != nil) // most commands list only once
 	c.last = l
 	return l, nil
 }
@@ -77,6 +77,7 @@ func (l *listing) holds() bool {
 type look struct {
 	plain, repositories []string
 	stamps              []stamp
+	stamping            bool
 }
 
 // A stamp has no info if nothing is at its path.
@@ -86,8 +87,10 @@ type stamp struct {
 }
 
 func (k *look) stamp(abs string) {
-	info, _ := os.Stat(abs)
-	k.stamps = append(k.stamps, stamp{abs, info})
+	if k.stamping {
+		info, _ := os.Stat(abs)
+		k.stamps = append(k.stamps, stamp{abs, info})
+	}
 }
 
 // read looks at dir. A file may turn up in a folder that has none yet, so it also looks at those below it that are not listed.
@@ -115,16 +118,16 @@ func (k *look) read(dir string, listed map[string]bool, budget *int) {
 	}
 }
 
-// readFolders fills in plain and stamps.
-func (l *listing) readFolders(root store.Store) {
+// readFolders fills in plain and others, and stamps if it is stamping.
+func (l *listing) readFolders(root store.Store, stamping bool) {
 	listed, folders := map[string]bool{string(root): true}, slices.Collect(foldersOf(l.files))
 	for _, dir := range folders {
 		listed[root.Abs(dir)] = true
 	}
 	dirs := slices.Collect(maps.Keys(listed))
-	looks := make([]look, len(dirs))
+	all := look{stamping: stamping}
+	looks := slices.Repeat([]look{all}, len(dirs))
 	parallel.Each(len(dirs), func(i int) { looks[i].read(dirs[i], listed, nil) })
-	var all look
 	if top := git.Top(string(root)); top != "" {
 		for dir := string(root); dir != top; {
 			dir = filepath.Dir(dir)
@@ -140,7 +143,7 @@ func (l *listing) readFolders(root store.Store) {
 	}
 	l.others = slices.DeleteFunc(folders, func(dir string) bool { return l.plain[root.Abs(dir)] })
 	fresh := func(s stamp) bool { return s.info != nil && ledger.Recent(s.info, l.taken) }
-	if slices.ContainsFunc(all.stamps, fresh) {
+	if !stamping || slices.ContainsFunc(all.stamps, fresh) {
 		return
 	}
 	slices.Sort(all.repositories)
