@@ -105,7 +105,9 @@ func TestAKeptListingNoticesEachChange(t *testing.T) {
 				return strings.Join(names, " ")
 			}
 			f.age()
-			equal(t, list(), "a/b/c.py")
+			for range 2 { // the first is never kept
+				equal(t, list(), "a/b/c.py")
+			}
 			c.change(f)
 			equal(t, list(), c.want)
 		})

@@ -128,6 +128,8 @@ func benchFile(b *testing.B, lines, zoneCount int) {
 
 func BenchmarkLargeTree(b *testing.B) { benchTree(b, 1, 500) }
 
+func BenchmarkFewerZones(b *testing.B) { benchTree(b, 1, 50) }
+
 func BenchmarkATenthOfTheTree(b *testing.B) { benchTree(b, 10, 50) }
 
 func benchTree(b *testing.B, every, zoneCount int) {
