@@ -56,11 +56,12 @@ func TestPlacesThatAMirrorKeptNoticeEachChange(t *testing.T) {
 			f.must(err)
 			f.must(m.Close())
 			equal(t, strings.Contains(mirrored(m, "fee.py")+mirrored(m, "copy.py"), "0.0731"), false)
-			view := next.view("fee.py")
-			if equal(t, view, openFixture(t, f.Root()).view("fee.py")); view != "(closed)" {
-				view = next.spans("fee.py")
+			view, got := next.view("fee.py"), "(closed)"
+			if view != got {
+				got = next.spans("fee.py")
 			}
-			equal(t, view, c.want)
+			equal(t, got, c.want)
+			equal(t, view, openFixture(t, f.Root()).view("fee.py"))
 		})
 	}
 }
