@@ -59,17 +59,22 @@ func (v *View) Mirror(ctx context.Context, progress Progress) (*Mirror, error) {
 	})
 }
 
-func openMirror(ctx context.Context, dir string, fill func(*Mirror) error) (*Mirror, error) {
+func openMirror(ctx context.Context, dir string, fill func(*Mirror) error) (filled *Mirror, err error) {
 	folder, err := mirror.Open(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the mirror in %s: %w", dir, err)
 	}
 	m := &Mirror{Files: folder.Files(), Cache: folder.Cache(), folder: folder}
+	defer func() {
+		if filled == nil { // after a panic too, or no later command would get the folder
+			err = errors.Join(err, folder.Close())
+		}
+	}()
 	if err = fill(m); err == nil {
 		err = folder.Save()
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot update the mirror in %s: %w", dir, err), folder.Close())
+		return nil, fmt.Errorf("cannot update the mirror in %s: %w", dir, err)
 	}
 	for name, record := range folder.Records {
 		if record.Mode != 0 {

@@ -1,6 +1,7 @@
 package zones_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -118,4 +119,18 @@ func TestAHalfWrittenMirrorStartsAfresh(t *testing.T) {
 	m, _ = f.mirror()
 	entries, _ := os.ReadDir(m.Files)
 	equal(t, fmt.Sprint(len(entries), mirrored(m, "a.txt")), "1one\n")
+}
+
+func TestAPanicLeavesTheMirrorFreeForTheNextCommand(t *testing.T) {
+	f := newFixture(t, "a.txt", "one\n")
+	func() {
+		defer func() { equal(t, fmt.Sprint(recover()), "a fault") }()
+		_, _ = f.draft().Mirror(t.Context(), func(int, int) { panic("a fault") })
+	}()
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	m, err := f.draft().Mirror(ctx, nil)
+	f.must(err)
+	f.must(m.Close())
+	equal(t, mirrored(m, "a.txt"), "one\n")
 }
