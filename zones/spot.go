@@ -73,7 +73,7 @@ func (v *View) Spot(path string, line, column int) (*Spot, error) {
 }
 
 // Prepare starts, in the background, the guard's work that needs no suggestion. It is for the time that a model takes to answer.
-func (s *Spot) Prepare() { s.prepared = parallel.Start(func() { guard.Prepare(s.file.base) }) }
+func (s *Spot) Prepare() { s.prepared = parallel.Start(func() { guard.Prepare(s.file.base, s.line) }) }
 
 // Admit returns what may be inserted of a model's suggestion, which may be
 // nothing. It stops short of the first line with a marker or a mask token, and

@@ -79,10 +79,10 @@ func Edit(p *page.Page, rows []string, window diff.Hunk) ([]text.Edit, error) {
 	return edits, nil
 }
 
-// Prepare does the part of Edit that depends only on p, so that the next Edit of p is quicker.
-func Prepare(p *page.Page) {
+// Prepare does the part of Edit that depends only on p, so that the next Edit of the given line is quicker.
+func Prepare(p *page.Page, line int) {
 	if len(p.Blocks) > 0 {
-		p.Series.Of(p.Path).Prepare(p.WithSkeletons())
+		p.Series.Of(p.Path).Prepare(p.WithSkeletons(), line)
 	}
 }
 

@@ -150,8 +150,13 @@ func (s Series) Spares(before, after []string, hunks diff.Hunks, spans []text.Sp
 	return is.outcome() == contained && was.outcome() != spreading
 }
 
-// Prepare does the part of Spares that depends only on before.
-func (s Series) Prepare(before []string) {
+// Prepare does the part of Spares that depends only on before, in which the
+// given line is being typed. A new base leaves that line out: its syntax error
+// would make each excerpt around it useless.
+func (s Series) Prepare(before []string, line int) {
+	if s.base().revise(before) == nil {
+		s.Parse(text.Splice(before, []text.Edit{{Old: text.Span{Start: line, End: line + 1}, New: []string{""}}}))
+	}
 	if was := s.revise(before); was != nil {
 		was.outcome()
 	}

@@ -126,3 +126,15 @@ func TestTypingElsewhereNeedsNoNewTree(t *testing.T) {
 		t.Error("a line next to the change was found in the base")
 	}
 }
+
+func TestTheFirstHalfTypedLineIsJudgedFromAnExcerpt(t *testing.T) {
+	before := split("def a(x):\n    y = 1\n    z = max(x, \n    return y\n\ndef locked():\n    return 2\n")
+	series := new(Cache).Series("a.py")
+	series.Prepare(before, 2)
+	for ending, want := range map[string]bool{"y)": true, "y) + '''": false, "(y": false} {
+		edits := []text.Edit{{Old: text.Span{Start: 2, End: 3}, New: []string{before[2] + ending}}}
+		if got := series.Spares(before, text.Splice(before, edits), diff.Of(edits), []text.Span{{Start: 5, End: 7}}); got != want {
+			t.Errorf("with %q the excerpt is enough: %v", ending, got)
+		}
+	}
+}
