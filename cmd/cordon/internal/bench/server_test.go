@@ -82,5 +82,6 @@ func watchPeak(cmd *exec.Cmd) (peak float64) {
 
 func (s *benchServer) stop() {
 	s.in.Close()
+	sure(io.Copy(io.Discard, s.out))
 	_ = s.cmd.Wait() // it had no shutdown request
 }
