@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func (c *checkup) report(subject, found string, fault error) bool {
 }
 
 func (doctorCommand) Run(t *terminal, project *zones.Project) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := untilSignal()
 	defer stop()
 	c := &checkup{terminal: t}
 	if _, err := agent.Author(); c.report("Configuration", agent.ConfigPath(), err) {

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"unicode/utf8"
 
 	"cordon/agent"
@@ -46,7 +43,7 @@ func (c *execCommand) Run(t *terminal, project *zones.Project) error {
 	if t.out == t.err || t.out.screen && t.err.screen {
 		command.Stderr = nil
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
 	var result sandbox.Result
 	if c.Real {

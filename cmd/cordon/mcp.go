@@ -1,10 +1,7 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"cordon/agent"
 	"cordon/zones"
@@ -22,7 +19,7 @@ func (c *mcpCommand) Run(t *terminal) error {
 	if t.in != nil {
 		t.note("Waiting for an MCP client on stdin. A client starts this command by itself; Ctrl-C ends it.")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
 	return agent.ServeMCP(ctx, project, os.Stdin, os.Stdout, version, func(text string) { t.warn("%s", text) })
 }

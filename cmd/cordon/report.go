@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 
 	"cordon/agent"
 	"cordon/zones"
@@ -32,7 +29,7 @@ func (t *terminal) report(project *zones.Project) error {
 
 // realRun shows the tests on the real code. If they fail, that is an error, so that --yes does not go on to apply.
 func (t *terminal) realRun(project *zones.Project) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := untilSignal()
 	defer stop()
 	t.err.line(cyan, "Running the tests on the real code. No model sees this.")
 	status, err := agent.RealRun(ctx, project, t.out.forCommand())

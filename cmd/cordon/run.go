@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"cordon/agent"
 	"cordon/zones"
@@ -41,7 +38,7 @@ func (c *runCommand) Run(t *terminal, project *zones.Project) error {
 		t.warn("A proposal for %s is pending, and this run builds on it. `cordon discard` drops it.", count(len(pending.Changes), "file"))
 	}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	progress := &progress{terminal: t}
 	session.User = progress.user(c.Yes)
 	t.interrupted = ctx.Done()
