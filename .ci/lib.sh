@@ -38,7 +38,8 @@ conda_install() {
   }
   echo "Installing $spec in .tools"
   rm -rf "${tools:?}/$name"
-  "$conda" create -y -q -p "$tools/$name" -c conda-forge --override-channels "$spec" >/dev/null
+  # With -q, micromamba would not say why it failed.
+  "$conda" create -y -p "$tools/$name" -c conda-forge --override-channels "$spec" >/dev/null
   mkdir -p "$tools/bin"
   for program in "$@"; do
     printf '#!/bin/sh\nexec "%s" "$@"\n' "$tools/$name/bin/$program" >"$tools/bin/$program"
