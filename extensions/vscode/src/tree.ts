@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { keep } from "./editor";
+import { debounced, keep } from "./editor";
 
 export class Node extends vscode.TreeItem {
   children: Node[] = [];
@@ -25,6 +25,8 @@ export class Tree implements vscode.TreeDataProvider<Node> {
 
   constructor(id: string) {
     this.view = keep(vscode.window.createTreeView(id, { treeDataProvider: this }));
+    // VS Code can lose rows if a change reaches it while the view opens, so it is drawn again after that.
+    keep(this.view.onDidChangeVisibility(debounced(400, () => this.view.visible && this.changed.fire())));
   }
 
   show(roots: Node[]): void {
