@@ -94,6 +94,7 @@ func (r *run) send(c *conversation) (model.Reply, error) {
 			c.system, c.visited = c.prompt+rules, map[string]bool{}
 		}
 		request := requestOn(r.draft.View, r.Outcome.Run)
+		request.About = r.about(c)
 		request.Files, request.Untraced = trace(r.draft.View, c.texts())
 		if request.System, request.Messages, request.Tools = c.system, c.messages, c.tools.Specs(); c.textCalls {
 			request = textcalls.Flatten(request)

@@ -46,6 +46,7 @@ type Entry struct {
 	Time time.Time `json:"time"`
 	Run  string    `json:"run,omitempty"`
 	Kind string    `json:"kind"`
+	About
 
 	Model        string `json:"model,omitempty"`
 	URL          string `json:"url,omitempty"`
@@ -99,6 +100,7 @@ func (j *Journal) Add(e Entry, body []byte) (id int, err error) {
 	if e.Time.IsZero() {
 		e.Time = time.Now()
 	}
+	e.Task = shortened(e.Task)
 	if e.Kind == Request && e.Agent != "" && j.Trace != nil {
 		e.Untraced = bytes.Count(body, []byte(`\n`)) + 1 // until the trace is there, any line may be of any file
 		defer func() {

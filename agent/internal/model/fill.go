@@ -16,7 +16,7 @@ import (
 var ErrNoFill = errors.New("the server cannot fill in the middle that way; set suggestions.api to auto or chat")
 
 // Fill asks for the text between before and after. api is config.Infill or config.Completions.
-// It uses only the Run, Files and Check of r.
+// It uses only the Run, About, Files and Check of r.
 func (c *Client) Fill(ctx context.Context, api, before, after string, r Request) (string, error) {
 	if err := c.model.Check(); err != nil {
 		return "", err

@@ -56,8 +56,9 @@ type Request struct {
 	Messages []Message
 	Tools    []Tool
 
-	// Run, Files and Untraced go only into the journal.
+	// Run, About, Files and Untraced go only into the journal.
 	Run      string
+	About    journal.About
 	Files    []journal.File
 	Untraced int
 

@@ -69,7 +69,7 @@ func (c *Client) newPost(r Request, path func(base string) string) outbound.Requ
 	u, _ := url.Parse(c.model.Endpoint())
 	u.Path = path(strings.TrimRight(u.Path, "/"))
 	return outbound.Request{URL: u.String(),
-		Run: r.Run, Model: c.model.Name, Files: r.Files, Untraced: r.Untraced, Check: r.Check}
+		Run: r.Run, About: r.About, Model: c.model.Name, Files: r.Files, Untraced: r.Untraced, Check: r.Check}
 }
 
 // post sends p with the key and the user's headers.

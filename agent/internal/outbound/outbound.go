@@ -80,8 +80,9 @@ type Request struct {
 	// Then only an attempt that got no answer is repeated, and without a Notice.
 	Relayed bool
 
-	// Run, Agent, Model and Files go only into the journal.
+	// These go only into the journal.
 	Run, Agent, Model string
+	About             journal.About
 	Files             []journal.File
 	Untraced          int // as in journal.Entry
 
@@ -150,7 +151,7 @@ func (d *Door) attempt(ctx context.Context, r Request) error {
 	entry := journal.Entry{
 		Kind: journal.Request, Run: r.Run, Agent: r.Agent, Model: r.Model, Files: r.Files, Status: "unfinished",
 		URL:        (&url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: req.URL.Path}).String(),
-		Characters: utf8.RuneCount(r.Body), Untraced: r.Untraced,
+		Characters: utf8.RuneCount(r.Body), Untraced: r.Untraced, About: r.About,
 	}
 	for _, f := range r.Files {
 		entry.Concealed += f.Concealed
