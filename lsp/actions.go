@@ -30,6 +30,7 @@ func (d *document) command(title, name string, a arguments) command {
 
 func (s *server) codeActions(r *request, p *protocol.CodeActionParams) (any, error) {
 	var fixes, others []command
+	var harmless command
 	switch d := s.documents.get(string(p.TextDocument.URI)); {
 	case d == nil:
 	case d.real == "":
@@ -45,15 +46,17 @@ func (s *server) codeActions(r *request, p *protocol.CodeActionParams) (any, err
 		others = slices.Concat(lockCommands(in, at), unlockCommands(in, at), noteCommands(in, at.selected.start),
 			standInCommands(in, at), docsCommands(in, at), ask, explainCommands(in, at),
 			pathCommands(in), restoreCommands(in), historyCommands(in), s.toggleCommands(d))
+		harmless = harmlessCommand(in)
 	}
+	if !isAsked(protocol.CodeActionKindQuickFix, p.Context.Only) {
+		fixes = nil
+	}
+	if !isAsked(kindCordon, p.Context.Only) {
+		others = nil
+	}
+	fixes, others = harmlessFirst(fixes, others, harmless)
 	var actions []protocol.CommandOrCodeAction
 	add := func(kind protocol.CodeActionKind, commands []command) {
-		asked := func(only protocol.CodeActionKind) bool {
-			return only == "" || strings.HasPrefix(string(kind+"."), string(only+"."))
-		}
-		if len(p.Context.Only) > 0 && !slices.ContainsFunc(p.Context.Only, asked) {
-			return
-		}
 		for _, c := range commands {
 			if c.Title = "Cordon: " + c.Title; s.editor.takesActionLiterals {
 				actions = append(actions, &protocol.CodeAction{Title: c.Title, Kind: &kind, Command: c})
@@ -65,6 +68,13 @@ func (s *server) codeActions(r *request, p *protocol.CodeActionParams) (any, err
 	add(protocol.CodeActionKindQuickFix, fixes)
 	add(kindCordon, others)
 	return actions, nil
+}
+
+// isAsked reports whether a request that is only for some kinds of action, or for all, takes the given one.
+func isAsked(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {
+	return len(only) == 0 || slices.ContainsFunc(only, func(asked protocol.CodeActionKind) bool {
+		return asked == "" || strings.HasPrefix(string(kind+"."), string(asked+"."))
+	})
 }
 
 // A scope is a selection or a cursor, with the lines that it stands for.
@@ -154,6 +164,8 @@ func remedies(in *inspection, lines span) (commands []command) {
 		case isCopy(z):
 			offer("keep the copy at "+where.String()+" hidden", "cordon.lock", again)
 			offer("release the copy at "+where.String()+" to the model", "cordon.unlockZone", again)
+			all := arguments{URI: in.document.workspace.uri(z.CopyGroup), Ask: true}
+			commands = append(commands, newCommand("release all copies of "+z.CopyGroup, "cordon.unlockCopies", all))
 		case z.Altered:
 			offer("accept the change to readonly "+where.String(), "cordon.lock", again)
 		}

@@ -14,11 +14,18 @@ import (
 // A card is the text of a hover. All text that Cordon did not write itself goes in through quote.
 type card struct {
 	markdown bool
-	parts    []string
+	// binds is the level that binds the line.
+	binds zones.Level
+	parts []string
 }
 
+// heading opens the part on a zone or a whole file. Only the level that binds the line is explained.
 func (c *card) heading(level zones.Level, of string) {
 	name := level.String()
+	if level < c.binds {
+		c.parts = append(c.parts, fmt.Sprintf("Also %s, %s; here %s overrides it.", name, of, c.binds))
+		return
+	}
 	if c.markdown {
 		name = "**" + name + "**"
 	}
@@ -76,24 +83,32 @@ func (s *server) hover(r *request, p *protocol.HoverParams) (any, error) {
 		in = s.documents.inspectBriefly(d)
 		concealed, marker = in.conceals(line) && in.Level != zones.Closed, s.documents.marker(in, line)
 	}
-	c := card{markdown: s.editor.showsMarkdown}
-	if in.Level != zones.Free {
+	c := card{markdown: s.editor.showsMarkdown, binds: levelAt(in.Report, line)}
+	wholeFile := func() {
 		c.heading(in.Level, "the whole file")
 		c.quote("Why:", in.Why)
 	}
-	for _, z := range zonesAt(in.Zones, span{line, line}) {
+	if in.Level != zones.Free && in.Level == c.binds {
+		wholeFile()
+	}
+	here := zonesAt(in.Zones, span{line, line})
+	slices.SortStableFunc(here, func(a, b zones.Zone) int { return int(b.Level - a.Level) })
+	for _, z := range here {
 		c.heading(z.Level, zoneSpan(z).String())
 		c.quote("Only the value of the key:", z.Key)
-		if z.Docs {
+		if z.Docs && z.Level == c.binds {
 			c.parts = append(c.parts, "It gets their documentation too.")
 		}
 		c.quote("A copy of locked code in:", z.CopyOf)
 		c.quote("Note for the model:", z.Note)
 		c.quote("Private note:", z.PrivateNote)
 		c.quote("Stand-in, which runs in the sandbox:", z.StandIn)
-		if z.Level == zones.Explain && in.Level != zones.Closed && !d.workspace.isLoading() {
+		if z.Level == zones.Explain && !c.binds.Concealed() && !d.workspace.isLoading() {
 			c.explanation(d, z)
 		}
+	}
+	if in.Level != zones.Free && in.Level < c.binds {
+		wholeFile()
 	}
 	if concealed && marker != "" {
 		c.quote("The model gets:", marker)

@@ -35,8 +35,10 @@ func (ds *documents) inspect(d *document) *inspection {
 		return ds.estimate(d)
 	}
 	in := &inspection{document: d, began: time.Now()}
-	if in.own, in.err = w.FileZones(d.real); in.err == nil && isMarked(w.Project) {
+	if in.own, in.err = w.FileZones(d.real); in.err == nil && w.isSearchable() {
 		in.Report, in.err = w.Inspect(d.real)
+	} else if in.err == nil {
+		in.Report, in.err = w.InspectAlone(d.real)
 	}
 	if in.err != nil || in.Path == "" {
 		in.Zones = in.own

@@ -43,6 +43,9 @@ func (c *invocation) lock(lines span, replace bool) (any, error) {
 	if warning != "" {
 		c.editor.warn(warning)
 	}
+	if level.Concealed() {
+		c.announceCopies(zone.Path)
+	}
 	if level == zones.Explain {
 		c.explainSoon(zoneSpan(zone))
 	}
@@ -111,6 +114,9 @@ func (c *invocation) lockPath() (any, error) {
 		return nil, err
 	}
 	c.inform(fmt.Sprintf("%s is %s (%s)", rule.Path, level, display.Count(files, "file")))
+	if level.Concealed() {
+		c.announceCopies(rule.Path)
+	}
 	c.documents.forgetInspections()
 	return rule, nil
 }

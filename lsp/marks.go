@@ -36,12 +36,14 @@ func (c *settings) hints(in *inspection) (hints []protocol.InlayHint) {
 		add(1, "■ "+in.Level.String()+" file", in.Level)
 	}
 	for _, z := range in.Zones {
-		if z.Start == z.End {
-			add(z.Start, "■ "+zoneName(z), z.Level)
+		b := bindingOf(in.Report, z)
+		name := b.label(zoneName(z))
+		if b.lines.size() == 1 {
+			add(b.lines.start, "■ "+name, b.level)
 			continue
 		}
-		add(z.Start, "▼ "+zoneName(z), z.Level)
-		add(z.End, "▲ "+zoneName(z), z.Level)
+		add(b.lines.start, "▼ "+name, b.level)
+		add(b.lines.end, "▲ "+name, b.level)
 	}
 	return hints
 }
@@ -67,11 +69,12 @@ func (c *settings) lenses(in *inspection) (lenses []protocol.CodeLens) {
 		return lenses
 	}
 	for _, z := range in.Zones {
-		title := fmt.Sprintf("%s · %s", zoneName(z), display.Count(zoneSpan(z).size(), "line"))
+		b := bindingOf(in.Report, z)
+		title := fmt.Sprintf("%s · %s", b.label(zoneName(z)), display.Count(zoneSpan(z).size(), "line"))
 		if z.Note != "" {
 			title += " · " + brief(z.Note)
 		}
-		lenses = append(lenses, lensAt(z.Start, d.command(title, "cordon.view", arguments{})))
+		lenses = append(lenses, lensAt(b.lines.start, d.command(title, "cordon.view", arguments{})))
 	}
 	return lenses
 }
@@ -119,7 +122,8 @@ func (c *settings) diagnostics(in *inspection) (list []protocol.Diagnostic) {
 			add(first, warning, "altered", "This readonly zone (%s) has changed since it was locked. "+
 				"Undo the change, or accept it with a code action.", zoneSpan(z))
 		case c.wantsDiagnostics:
-			add(first, hint, "zone", "%s: %s", z.Level, zoneSpan(z))
+			b := bindingOf(in.Report, z)
+			add(d.find(b.lines.start, ""), hint, "zone", "%s: %s", b.label(z.Level.String()), zoneSpan(z))
 		}
 	}
 	for _, secret := range in.Secrets {

@@ -39,7 +39,19 @@ func (c *invocation) dropLost() (any, error) {
 }
 
 func (c *invocation) allowSecret(at span) (any, error) {
-	_, err := c.release(zones.Unlock{Start: at.start, End: at.start, Secret: true, Token: c.Token}, c.Ask)
+	l := zones.Unlock{Start: at.start, End: at.start, Secret: true, Token: c.Token, Alone: !c.isSearchable()}
+	_, err := c.release(l, c.Ask)
+	return nil, err
+}
+
+// unlockCopies releases the copies of what is concealed at the command's path, wherever they are.
+func (c *invocation) unlockCopies() (any, error) {
+	c.detach() // Finding them reads every file.
+	done, err := c.release(zones.Unlock{Copies: true}, c.Ask)
+	if err == nil {
+		c.editor.inform(done)
+		c.documents.forgetInspections()
+	}
 	return nil, err
 }
 

@@ -16,7 +16,8 @@
 // has its own runs and reviews. Each of these five types guards its fields with
 // its own mu. Locks are taken in this order:
 //
-//  1. one of workspace.inspecting, reviews.reloading and reviews.applying, each held over a slow job;
+//  1. one of workspace.inspecting, workspace.detecting, reviews.reloading and reviews.applying, each held over a
+//     slow job;
 //  2. editor.publishing;
 //  3. one mu, which is never held over slow work or while another lock is taken.
 package lsp
@@ -86,6 +87,7 @@ var handlers = map[string]handler{
 	protocol.MethodTextDocumentInlineCompletion:       standard((*server).inlineCompletion),
 
 	"cordon/listZones":  (*server).listZones,
+	"cordon/detected":   (*server).listDetected,
 	"cordon/view":       inProject(liveView),
 	"cordon/cells":      inProject(cellZones),
 	"cordon/status":     inProject(queryStatus),

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -31,6 +32,13 @@ type workspace struct {
 	// inspecting allows one inspection at a time, and inspected is set when the first has ended.
 	inspecting sync.Mutex
 	inspected  atomic.Bool
+	detecting  detecting
+	// isFolder is set once the root is known to be one of the editor's folders.
+	isFolder atomic.Bool
+	// isSmall is worked out once.
+	isSmall func() bool
+	// announced maps each path that was locked here to what the user was last told of its copies.
+	announced sync.Map
 }
 
 // uri returns the URI of a file of the project, or that of its root if name is "".
@@ -44,8 +52,35 @@ func (w *workspace) isLarge() bool {
 // isLoading reports whether anything that needs the view would wait for seconds.
 func (w *workspace) isLoading() bool { return !w.inspected.Load() && w.isLarge() }
 
-// isMarked reports whether p has a .git or a .cordon. Any other folder may be
-// a whole home folder, and is not searched unasked.
+// isSearchable reports whether all of w may be read unasked. A folder that no .git or .cordon marks
+// may hold all of a user's files, so it must be a small one that they have opened.
+func (w *workspace) isSearchable() bool {
+	return isMarked(w.Project) || w.isFolder.Load() && w.isSmall()
+}
+
+// smallFolder is the most files and folders that a small folder has.
+const smallFolder = 2000
+
+// isSmallFolder reports whether dir is small, and neither is nor holds the home folder.
+func isSmallFolder(dir string) bool {
+	home, _ := os.UserHomeDir()
+	if real, err := filepath.EvalSymlinks(home); err == nil {
+		home = real
+	}
+	if rel, err := filepath.Rel(dir, home); err == nil && filepath.IsLocal(rel) {
+		return false
+	}
+	count := 0
+	_ = filepath.WalkDir(dir, func(string, fs.DirEntry, error) error {
+		if count++; count > smallFolder {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return count <= smallFolder
+}
+
+// isMarked reports whether p has a .git or a .cordon.
 func isMarked(p *zones.Project) bool {
 	return slices.ContainsFunc([]string{".git", ".cordon"}, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(p.Root(), name))
@@ -79,10 +114,15 @@ func (ws *workspaces) open(path string) (*workspace, error) {
 	}
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	if ws.byRoot[project.Root()] == nil {
-		ws.byRoot[project.Root()] = &workspace{Project: project, suggester: agent.NewSuggester(project)}
+	root := project.Root()
+	if ws.byRoot[root] == nil {
+		isSmall := sync.OnceValue(func() bool { return isSmallFolder(root) })
+		ws.byRoot[root] = &workspace{Project: project, suggester: agent.NewSuggester(project), isSmall: isSmall}
 	}
-	return ws.byRoot[project.Root()], nil
+	if slices.Contains(ws.folders, root) {
+		ws.byRoot[root].isFolder.Store(true)
+	}
+	return ws.byRoot[root], nil
 }
 
 func (ws *workspaces) all() (all []*workspace) {

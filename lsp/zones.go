@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,17 +35,63 @@ type drawnZone struct {
 	Altered     bool        `json:"altered,omitempty"`
 	Cell        int         `json:"cell,omitempty"`
 	WholeCell   bool        `json:"wholeCell,omitempty"`
+	// Label, Binds and Head are those of the zone's binding. They are left out where they repeat Level or Start.
+	Label string      `json:"label,omitempty"`
+	Binds zones.Level `json:"binds,omitzero"`
+	Head  int         `json:"head,omitempty"`
+	// Name is set only in lists.
+	Name string `json:"name,omitempty"`
 }
 
 func (w *workspace) zonesOf(r zones.Report) fileZones {
 	f := fileZones{URI: w.uri(r.Path), Root: w.uri(""), Path: r.Path,
 		Level: r.Level, Rule: r.Rule, Why: r.Why, Fault: r.Fault, Lost: r.Lost, Zones: []drawnZone{}}
 	for _, z := range r.Zones {
-		f.Zones = append(f.Zones,
-			drawnZone{z.Start, z.End, z.Level, z.Note, z.PrivateNote, z.Docs, z.StandIn, z.CopyOf, z.Altered,
-				z.Cell, z.WholeCell})
+		drawn := drawnZone{
+			Start: z.Start, End: z.End, Level: z.Level, Note: z.Note, PrivateNote: z.PrivateNote, Docs: z.Docs,
+			StandIn: z.StandIn, CopyOf: z.CopyOf, Altered: z.Altered, Cell: z.Cell, WholeCell: z.WholeCell,
+		}
+		b := bindingOf(r, z)
+		if b.overridden {
+			drawn.Label, drawn.Binds = b.label(z.Level.String()), b.level
+		}
+		if b.lines.start != z.Start {
+			drawn.Head = b.lines.start
+		}
+		f.Zones = append(f.Zones, drawn)
 	}
 	return f
+}
+
+// namedZonesOf is zonesOf for a list. It parses the file, unless that is unchanged since the last time.
+func (w *workspace) namedZonesOf(r zones.Report) fileZones {
+	f := w.zonesOf(r)
+	if len(r.Zones) > 0 {
+		definitions, _ := w.Definitions(r.Path) // A row can do without a name.
+		for i, z := range r.Zones {
+			f.Zones[i].Name = nameOf(z, definitions)
+		}
+	}
+	return f
+}
+
+// nameOf says what a zone holds: its key, the outermost definitions in it, or else the one that it is in.
+func nameOf(z zones.Zone, definitions []zones.Definition) string {
+	const most = 3
+	var names []string
+	around, named := "", 0
+	for _, d := range definitions {
+		switch {
+		case d.Start >= z.Start && d.End <= z.End && d.End > named:
+			names, named = append(names, d.Name), d.End
+		case d.End > named && zoneSpan(z).overlaps(span{d.Start, d.End}) && (around == "" || d.Start <= z.Start):
+			around = "in " + d.Name
+		}
+	}
+	if len(names) > most {
+		names = append(names[:most-1], fmt.Sprint(len(names)-most+1, " more"))
+	}
+	return cmp.Or(z.Key, strings.Join(names, ", "), around)
 }
 
 func zonesTopic(d *document) topic { return topic{"cordon/zones", d.path} }
@@ -89,9 +136,8 @@ type listedProject struct {
 	Error    string          `json:"error,omitempty"`
 }
 
-func (s *server) listZones(r *request) (any, error) {
-	r.detach()
-	var workspaces []*workspace
+// listedWorkspaces returns the projects of the editor's folders and of its open files, in order.
+func (s *server) listedWorkspaces() (workspaces []*workspace) {
 	for _, folder := range s.workspaces.allFolders() {
 		if w, err := s.workspaces.open(folder); err == nil {
 			workspaces = append(workspaces, w)
@@ -103,8 +149,13 @@ func (s *server) listZones(r *request) (any, error) {
 		}
 	}
 	slices.SortFunc(workspaces, func(a, b *workspace) int { return strings.Compare(a.Root(), b.Root()) })
+	return slices.Compact(workspaces)
+}
+
+func (s *server) listZones(r *request) (any, error) {
+	r.detach()
 	projects := []listedProject{}
-	for _, w := range slices.Compact(workspaces) {
+	for _, w := range s.listedWorkspaces() {
 		listed := listedProject{Root: w.uri(""), Files: []fileZones{}, Rules: []listedRule{}, Releases: []zones.Release{}}
 		if err := w.list(&listed); err != nil {
 			listed.Error = err.Error()
@@ -115,7 +166,7 @@ func (s *server) listZones(r *request) (any, error) {
 }
 
 func (w *workspace) list(into *listedProject) error {
-	if !isMarked(w.Project) {
+	if !w.isSearchable() {
 		return nil
 	}
 	reports, err := w.List(".", false)
@@ -123,7 +174,7 @@ func (w *workspace) list(into *listedProject) error {
 		return err
 	}
 	for _, report := range reports {
-		into.Files = append(into.Files, w.zonesOf(report))
+		into.Files = append(into.Files, w.namedZonesOf(report))
 	}
 	rules, err := w.Rules()
 	for _, rule := range rules {

@@ -165,6 +165,13 @@ func (p *Project) Inspect(path string) (Report, error) {
 	return p.asReport(report), err
 }
 
+// InspectAlone is Inspect for a folder that is not to be searched, such as a home folder. It reads only the one file,
+// so it finds no copies, no path rules, and no secrets that only another file gives away.
+func (p *Project) InspectAlone(path string) (Report, error) {
+	report, err := p.user.InspectAlone(path)
+	return p.asReport(report), err
+}
+
 // List reports on each file at or under path that has zones, or is closed by a fault, as a build or by an interface
 // rule, without its secrets. Looking for copies means reading every file.
 func (p *Project) List(path string, withCopies bool) ([]Report, error) {

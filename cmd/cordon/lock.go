@@ -49,6 +49,9 @@ func (c *lockCommand) Run(t *terminal, project *zones.Project) error {
 		}
 	}
 	noteBuilds(t, project)
+	if c.Level == zones.Free || c.Level.Concealed() {
+		noteCopies(t, project, targets)
+	}
 	return nil
 }
 

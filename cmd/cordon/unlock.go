@@ -20,6 +20,7 @@ type unlockCommand struct {
 	Level   zones.Level `short:"l" placeholder:"LEVEL" predictor:"level" help:"Release only from zones of this level."`
 	Lost    bool        `help:"Drop the file's zones that can no longer be found." xor:"what"`
 	Secret  bool        `help:"Say that the value masked at FILE:LINE is no secret." xor:"what"`
+	Copies  bool        `help:"Release the copies, in any file, of what is concealed in PATH." xor:"what"`
 	Yes     bool        `short:"y" help:"In a terminal, do not ask before releasing several zones or values."`
 }
 
@@ -62,13 +63,15 @@ func (c *unlockCommand) request(arg string) (zones.Unlock, error) {
 	lines, named := target.start > 0, len(c.Symbols)+len(c.Cells)+len(c.Keys) > 0
 	switch {
 	case err != nil:
+	case c.Copies && (lines || c.Zone || c.Level != zones.Free):
+		err = usage("--copies takes the file, folder or pattern that was copied, with no lines or level")
 	case c.Secret && !lines, lines && (c.Lost || named):
 		err = usage("--secret takes FILE:LINE; --lost, --symbol, --cell and --key take a FILE alone")
 	case (c.Zone || c.Level != zones.Free) && (c.Secret || len(c.Keys) > 0 || !lines && !named):
 		err = usage("--zone and --level pick among the zones at FILE:START-END or at a --symbol")
 	}
 	return zones.Unlock{Path: target.path, Start: target.start, End: target.end, Symbols: c.Symbols, Cells: c.Cells,
-		Keys: c.Keys, Level: c.Level, Zone: c.Zone, Lost: c.Lost, Secret: c.Secret}, err
+		Keys: c.Keys, Level: c.Level, Zone: c.Zone, Lost: c.Lost, Secret: c.Secret, Copies: c.Copies}, err
 }
 
 type releasesCommand struct {

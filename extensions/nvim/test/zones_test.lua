@@ -70,11 +70,11 @@ T["notes are set and cleared, and a private one stays out of the view"] = functi
   ed:sees("hidden · gives cents")
   ed:type(":Cordon private-note ask the owner first<CR>")
   ed:type(":Cordon zones<CR>")
-  ed:sees("shop.py|4-6| ■ hidden · gives cents · private: ask the owner first")
+  ed:sees("shop.py|4-6| ■ hidden · discount · gives cents · private: ask the owner first")
   check.lacks(ed:cordon("view", "shop.py"), "owner")
   ed:type("<CR> n")
   ed:answers("<C-u><CR>")
-  ed:sees("shop.py|4-6| ■ hidden · private: ask the owner first")
+  ed:sees("shop.py|4-6| ■ hidden · discount · private: ask the owner first")
 end
 
 T["a stand-in is set, edited in a window and removed, and a refusal loses nothing"] = function(ed)

@@ -21,6 +21,11 @@ export interface Zone {
   altered?: boolean;
   cell?: number;
   wholeCell?: boolean;
+  /** Where a stronger level gets in its way: the level that binds it, the line for its marks, and their words. */
+  binds?: Level | PathLevel;
+  head?: number;
+  label?: string;
+  name?: string;
 }
 
 export interface Zones {
@@ -54,6 +59,20 @@ export interface ProjectZones {
   rules: Rule[];
   /** An older server gives none. */
   releases?: Release[];
+  error?: string;
+}
+
+export interface Place {
+  uri: string;
+  path: string;
+}
+
+/** What is concealed in a project though nobody locked it. */
+export interface Detected {
+  root: string;
+  copies: (Place & { files: Zones[] })[];
+  secrets: (Place & { line: number; token: string; masked: string })[];
+  closed: { cause: string; paths: Place[]; more?: number }[];
   error?: string;
 }
 
@@ -181,6 +200,8 @@ export interface Commands {
   "cordon.unlockZone": [Offer, null];
   "cordon.lockPath": [At & { level: PathLevel }, unknown];
   "cordon.unlockPath": [At & { ask: true }, null];
+  "cordon.unlockCopies": [At & { ask: true }, null];
+  "cordon.allowSecret": [Lines & { token: string }, null];
   "cordon.restore": [At & { release: number }, Release];
   "cordon.explain": [Lines, { text: string }];
   "cordon.allowSuggestions": [At, { enabled: boolean }];
@@ -201,6 +222,7 @@ export interface Commands {
 /** Each request's parameters and result. */
 export interface Requests {
   "cordon/listZones": [object, ProjectZones[]];
+  "cordon/detected": [object, Detected[]];
   "cordon/view": [At, { text: string; rows: Row[] } | { closed: string }];
   "cordon/cells": [At & { cells: OpenCell[] }, Zones];
   "cordon/status": [At & { position?: Position }, Status];

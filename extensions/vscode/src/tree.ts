@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { debounced, keep } from "./editor";
+import { debounced, keep, rangeOf } from "./editor";
 
 export class Node extends vscode.TreeItem {
   children: Node[] = [];
@@ -14,6 +14,10 @@ export class Node extends vscode.TreeItem {
     if (children.length > 0) this.collapsibleState ||= vscode.TreeItemCollapsibleState.Expanded;
     return this;
   }
+}
+
+export function opening(uri: string, line = 1): vscode.Command {
+  return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(uri), { selection: rangeOf(line) }] };
 }
 
 /** A side bar view of nodes that are all made at once. */

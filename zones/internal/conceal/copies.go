@@ -21,7 +21,8 @@ import (
 // A copyIndex recognises all that the user has concealed or closed.
 type copyIndex struct {
 	*copies.Index
-	// origins names the file of each source.
+	// sources are the texts that it knows, and origins names the file of each.
+	sources []copies.Source
 	origins []string
 	number  uint64
 	// inNotebooks is Index without the outputs of concealed cells, and outputs has each of those. Cells put out much
@@ -123,7 +124,7 @@ func (r *Renderer) copyIndex() (*copyIndex, error) {
 				x.outputs[strings.Join(output, "\n")] = true
 			}
 		}
-		x.Index = copies.NewIndex(sources)
+		x.Index, x.sources = copies.NewIndex(sources), sources
 		if x.inNotebooks = x.Index; len(x.outputs) > 0 {
 			x.inNotebooks = copies.NewIndex(code)
 		}

@@ -35,6 +35,8 @@ type Concealer struct {
 	memos sync.Map
 	// notebooks maps the absolute path of a notebook to its searched.
 	notebooks sync.Map
+	// definitions maps the absolute path of a file to its parsedDefinitions, and detections to its lastDetection.
+	definitions, detections sync.Map
 	// lastMaskers has the latest masker with no listed words, and the latest with some.
 	// An equal masker is replaced by the one here, so that the pages made with that one stay valid.
 	lastMaskers [2]atomic.Pointer[masker]

@@ -35,6 +35,8 @@ type Zone struct {
 	StandIn string `json:"stand_in,omitempty"`
 	// CopyOf is set for lines that nobody locked, but that copy concealed code of the named file.
 	CopyOf string `json:"copy_of,omitempty"`
+	// CopyGroup is set with CopyOf. It is the path or pattern of the rule that conceals that file, or else the file.
+	CopyGroup string `json:"-"`
 	// Rule is set for lines that an interface rule conceals, to the rule's path or pattern.
 	Rule        string `json:"rule,omitempty"`
 	PrivateNote string `json:"-"`
@@ -101,6 +103,15 @@ type Report struct {
 type Secret struct {
 	Line         int
 	Value, Token string
+	// Masked is the line as the model gets it.
+	Masked string
+}
+
+func exportSecrets(found []conceal.Secret) (all []Secret) {
+	for _, s := range found {
+		all = append(all, Secret{s.Line + 1, s.Value, s.Token, s.Row})
+	}
+	return all
 }
 
 // Inspect reports on one file. It takes a look at the whole project.
@@ -126,14 +137,36 @@ func (u User) Inspect(path string) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	for i, row := range rendered.Page.Rows {
-		for _, token := range secrets.Tokens(row) {
-			if mask, ok := rendered.Masks[token]; ok && !mask.Word {
-				r.Secrets = append(r.Secrets, Secret{rendered.Page.Lines[i] + 1, mask.Value, token})
-			}
-		}
-	}
+	r.Secrets = exportSecrets(rendered.Secrets())
 	return r, nil
+}
+
+// InspectAlone is Inspect for a folder that is not to be searched. It reads only the one file, so it finds no copies,
+// no path rules, and no secrets that only another file gives away.
+func (u User) InspectAlone(path string) (Report, error) {
+	name, doc, err := u.document(path)
+	if err != nil {
+		return Report{}, err
+	}
+	t, err := u.Tree()
+	if err != nil {
+		return Report{}, err
+	}
+	r := Report{Path: name, Notebook: doc.Saved.Decoded.Notebook}
+	if r.Zones, err = u.FileZones(path); err != nil {
+		return r, err
+	}
+	if secrets.KeyFile(name) && !t.Opened(doc.Abs) {
+		r.Verdict = tree.KeyFile
+		return r, nil
+	}
+	var log releaseLog
+	_ = u.State.Load(u.logName(), &log) // A log that cannot be read is reported when it is listed.
+	slices.Reverse(log.Records)
+	r.Releases = u.bearingOn(log.Records, name, doc)
+	found, err := u.Concealer.SecretsAlone(name, doc)
+	r.Secrets = exportSecrets(found)
+	return r, err
 }
 
 // List reports on each file at or under path that has zones, or is closed by a fault, as a build or by an interface
@@ -188,6 +221,7 @@ func report(renderer *conceal.Renderer, f *project.Source, withCopies bool) (r R
 	}
 	for _, z := range zones {
 		out := export(f.Name, f.Document, z)
+		out.CopyGroup = copyGroup(renderer.Snapshot, out.CopyOf)
 		out.Altered = z.Was != nil && !committed(f.Abs, z.Text)
 		r.Zones = append(r.Zones, out)
 	}
@@ -212,25 +246,23 @@ type Definition struct {
 
 // Definitions returns those of the file at path, each before the ones inside it.
 func (u User) Definitions(path string) ([]Definition, error) {
-	return u.definitions(path, func(trees syntax.Series, lines []string) []syntax.Definition {
-		return trees.Parse(lines).Definitions()
-	})
+	return u.definitions(path, u.Concealer.Definitions)
 }
 
 // DefinitionsAt returns the definitions that have the given line, outer before inner.
 func (u User) DefinitionsAt(path string, line int) ([]Definition, error) {
-	return u.definitions(path, func(trees syntax.Series, lines []string) []syntax.Definition {
-		return trees.DefinitionsAt(lines, line-1)
+	return u.definitions(path, func(name string, doc project.Document) []syntax.Definition {
+		return u.Concealer.RealTrees(name).DefinitionsAt(doc.Lines, line-1)
 	})
 }
 
-func (u User) definitions(path string, find func(syntax.Series, []string) []syntax.Definition) ([]Definition, error) {
+func (u User) definitions(path string, find func(string, project.Document) []syntax.Definition) ([]Definition, error) {
 	name, doc, err := u.document(path)
 	if err != nil {
 		return nil, err
 	}
 	var definitions []Definition
-	for _, d := range find(u.Concealer.RealTrees(name), doc.Lines) {
+	for _, d := range find(name, doc) {
 		definitions = append(definitions, Definition{d.Name, d.Span.Start + 1, d.Span.End, d.Function})
 	}
 	return definitions, nil

@@ -39,6 +39,8 @@ type record struct {
 	// Copies are normalised lines that no longer count as a copy, and Values are no longer masked.
 	Copies []string `json:"copies,omitempty"`
 	Values []string `json:"values,omitempty"`
+	// CopiesIn is Copies for a release in several files, by their names.
+	CopiesIn map[string][]string `json:"copies_in,omitempty"`
 	// Policy has the limits that the project.toml at Path no longer stated.
 	Policy *policy.Policy `json:"policy,omitempty"`
 }
@@ -63,7 +65,15 @@ const openedHere = ": opened on this machine"
 
 // standing reports whether r made an exception that holds until it is taken back. Such a record is never forgotten.
 func (r record) standing() bool {
-	return len(r.Copies)+len(r.Values) > 0 || len(r.Rules) > 0 && r.Rules[0].Open
+	return len(r.Copies)+len(r.CopiesIn)+len(r.Values) > 0 || len(r.Rules) > 0 && r.Rules[0].Open
+}
+
+// copies returns the lines of the named file that r released from counting as a copy.
+func (r record) copies(name string) []string {
+	if r.CopiesIn == nil && r.Path == name {
+		return r.Copies
+	}
+	return r.CopiesIn[name]
 }
 
 // A releaseLog has the project's releases, the earliest first.
@@ -135,14 +145,19 @@ func (u User) Releases() ([]Release, error) {
 }
 
 // releasesOf returns the releases that bear on one file. A log that cannot be read is reported when it is listed.
-func (u User) releasesOf(s *project.Snapshot, f *project.Source) (releases []Release) {
+func (u User) releasesOf(s *project.Snapshot, f *project.Source) []Release {
 	records, _ := u.records(s)
+	return u.bearingOn(records, f.Name, f.Document)
+}
+
+func (u User) bearingOn(records []record, name string, f project.Document) (releases []Release) {
 	covers := func(r relativeRule) bool { return u.held(r).Covers(f.Abs) }
 	isHere := func(value string) bool {
 		return slices.ContainsFunc(f.Lines, func(line string) bool { return strings.Contains(line, value) })
 	}
 	for _, r := range records {
-		if r.Path == f.Name || slices.ContainsFunc(r.Rules, covers) || slices.ContainsFunc(r.Values, isHere) {
+		if r.Path == name || r.CopiesIn[name] != nil ||
+			slices.ContainsFunc(r.Rules, covers) || slices.ContainsFunc(r.Values, isHere) {
 			releases = append(releases, r.Release)
 		}
 	}
@@ -201,7 +216,7 @@ func (u User) exceptions(s *project.Snapshot) (records []record, err error) {
 
 // shares reports whether r made any of the exception e.
 func (r record) shares(e record) bool {
-	return overlap(r.Values, e.Values) || overlap(r.Rules, e.Rules) || r.Path == e.Path && overlap(r.Copies, e.Copies)
+	return overlap(r.Values, e.Values) || overlap(r.Rules, e.Rules) || overlap(r.copies(e.Path), e.Copies)
 }
 
 func overlap[T comparable](a, b []T) bool {
@@ -215,7 +230,7 @@ func (log *releaseLog) unrecorded(exceptions []record) (missing []record) {
 			if r.shares(e) {
 				e.Values, e.Rules = nil, nil
 				e.Copies = slices.DeleteFunc(slices.Clone(e.Copies), func(line string) bool {
-					return slices.Contains(r.Copies, line)
+					return slices.Contains(r.copies(e.Path), line)
 				})
 			}
 		}

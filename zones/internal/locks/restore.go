@@ -49,6 +49,8 @@ func (u User) Restore(id int) (Release, error) {
 		err = u.restorePolicy(r)
 	case len(r.Rules) > 0:
 		err = u.restoreRules(r)
+	case len(r.CopiesIn) > 0:
+		err = u.restoreCopies(r)
 	case len(r.Values) > 0:
 		err = u.Ledger.Update(func(tx *ledger.Tx) error {
 			write, err := u.Concealer.Disallow(r.Values)

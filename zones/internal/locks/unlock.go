@@ -31,6 +31,10 @@ type Unlock struct {
 	// Secret picks the values that are masked on the lines, or the one of them that has Token.
 	Secret bool
 	Token  string
+	// Alone makes Secret go by InspectAlone.
+	Alone bool
+	// Copies picks the copies, in any file, of what is concealed at or under Path, which may be a pattern.
+	Copies bool
 }
 
 // A Plan is a release that has been checked, and not yet made.
@@ -45,10 +49,12 @@ type Plan struct {
 // Plan works out what an unlock would release. It releases nothing.
 func (u User) Plan(l Unlock) (Plan, error) {
 	wholePath := l.Start == 0 && l.End == 0 && len(l.Symbols)+len(l.Cells)+len(l.Keys) == 0
-	if s, ok := u.policyAt(l.Path); ok && wholePath {
+	if s, ok := u.policyAt(l.Path); ok && wholePath && !l.Copies {
 		return u.planPolicy(s)
 	}
 	switch {
+	case l.Copies:
+		return u.planCopies(l.Path)
 	case l.Lost:
 		return u.planLost(l.Path)
 	case l.Secret:
@@ -290,7 +296,11 @@ func (u User) planLost(path string) (Plan, error) {
 }
 
 func (u User) planSecrets(l Unlock) (Plan, error) {
-	report, err := u.Inspect(l.Path)
+	inspect := u.Inspect
+	if l.Alone {
+		inspect = u.InspectAlone
+	}
+	report, err := inspect(l.Path)
 	if err != nil {
 		return Plan{}, err
 	}

@@ -62,7 +62,7 @@ func (s *Snapshot) closedAsBuild(name string) (v tree.Verdict, closed bool) {
 		return v, false
 	}
 	why := fmt.Sprintf("it looks like a build, and may hold concealed code such as that of %s; %s", source, tree.HowToOpen)
-	return tree.Verdict{Level: zone.Closed, Default: true, Built: true, Why: why}, true
+	return tree.Verdict{Level: zone.Closed, Default: true, Built: true, Cause: "built from concealed code", Why: why}, true
 }
 
 // IsBuild reports whether name is closed because it may be built from concealed code.

@@ -100,7 +100,7 @@ func (s *Snapshot) verdictByName(name string) tree.Verdict {
 		return v
 	}
 	if !s.Tree.Listed(name) {
-		return tree.Verdict{Level: zone.Closed, Default: true, Why: "git ignores it; " + tree.HowToOpen}
+		return tree.Ignored
 	}
 	if d, ok := s.Tracked[s.Root.Abs(name)]; ok && d.Exists() && d.Doubtful() {
 		return d.doubt(name)

@@ -25,6 +25,8 @@ type Verdict struct {
 	Why string
 	// Default is set for a closure that the user can override by opening the path.
 	Default bool
+	// Cause is set with Default. It is a few words that head a list of the files that are closed for the same reason.
+	Cause string
 	// Fault is set when the file is closed because something is wrong.
 	Fault bool
 	// Unparsed is set, with Fault, when it is closed only until it parses. That takes back nothing that was shown.
@@ -92,12 +94,15 @@ func (t *Tree) Verdict(name string) Verdict {
 		return v
 	case movedFrom != "":
 		v = closed("git moved it from %s, which is locked; lock its new path for everyone, or %s", movedFrom, HowToOpen)
+		v.Cause = "moved out of " + movedFrom
 	case listedBy != "":
 		v = closed("%s lists it; %s", listedBy, HowToOpen)
+		v.Cause = "listed in " + listedBy
 	case strings.Contains("/"+name, "/.ipynb_checkpoints/"):
 		v = closed("it is Jupyter's backup of a notebook, and has none of its locks; %s", HowToOpen)
+		v.Cause = "backups of notebooks"
 	case secrets.KeyFile(name):
-		v = closed("it looks like a key file; %s", HowToOpen)
+		return KeyFile
 	default:
 		return v
 	}
@@ -131,6 +136,12 @@ func (t *Tree) Locked(name string) bool {
 
 // HowToOpen is the remedy for a file that is closed by default.
 const HowToOpen = "`cordon unlock` with its path opens it on this machine"
+
+// KeyFile is the verdict on a file that has the name of a key file, and Ignored is that on one that git ignores.
+var (
+	KeyFile = Verdict{Level: zone.Closed, Default: true, Cause: "key files", Why: "it looks like a key file; " + HowToOpen}
+	Ignored = Verdict{Level: zone.Closed, Default: true, Cause: "ignored by git", Why: "git ignores it; " + HowToOpen}
+)
 
 // inConfig reports whether abs is in Cordon's configuration folder, which a project of dotfiles may hold.
 func inConfig(abs string) bool {

@@ -38,11 +38,19 @@ function M.group(level, part)
   return "Cordon" .. name:gsub("^.", string.upper) .. (part or "")
 end
 
+--- The level that binds a zone's lines, which may be stronger than its own.
+---@param zone Cordon.Zone
+---@return Cordon.Level
+function M.binding(zone)
+  return zone.binds or zone.level
+end
+
 --- The level of a zone, with what is special about it.
 ---@param zone Cordon.Zone
 ---@return string
 function M.describe(zone)
-  local parts = { zone.level } ---@type string[]
+  local parts = { zone.label or zone.level } ---@type string[]
+  parts[#parts + 1] = zone.name
   parts[#parts + 1] = zone.copyOf and "copy of " .. zone.copyOf
   parts[#parts + 1] = zone.docs and "docs" or nil
   parts[#parts + 1] = zone.standIn and "stand-in"

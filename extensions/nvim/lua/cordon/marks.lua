@@ -80,11 +80,12 @@ function M.update(said)
   -- Of signs with one priority the last shows, so the strongest comes last.
   local zones = said.zones or {}
   table.sort(zones, function(a, b)
-    return levels.strength(a.level) < levels.strength(b.level)
+    return levels.strength(levels.binding(a)) < levels.strength(levels.binding(b))
   end)
   for _, zone in ipairs(zones) do
-    drawn[buf].zones[M.paint(buf, namespace, zone.level, zone.start, zone["end"], true)] = zone
-    name(buf, zone.start, zone.level, levels.describe(zone))
+    local level = levels.binding(zone)
+    drawn[buf].zones[M.paint(buf, namespace, level, zone.start, zone["end"], true)] = zone
+    name(buf, zone.head or zone.start, level, levels.describe(zone))
   end
 end
 

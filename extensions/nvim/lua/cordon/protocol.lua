@@ -13,6 +13,10 @@
 ---@field standIn? string
 ---@field copyOf? string
 ---@field altered? boolean
+---@field binds? Cordon.Level the level that binds it
+---@field head? integer the first line that `binds` binds
+---@field label? string
+---@field name? string
 
 ---@class Cordon.Zones
 ---@field uri string
@@ -31,6 +35,14 @@
 ---@field files? Cordon.Zones[]
 ---@field rules? { uri: string, path: string, level: Cordon.Level, note?: string }[]
 ---@field releases? { id: integer, what: string }[]
+---@field error? string
+
+--- What is concealed in a project though nobody locked it.
+---@class Cordon.Detected
+---@field root string
+---@field copies { uri: string, path: string, files: Cordon.Zones[] }[]
+---@field secrets { uri: string, path: string, line: integer, token: string, masked: string }[]
+---@field closed { cause: string, paths: { uri: string, path: string }[], more?: integer }[]
 ---@field error? string
 
 --- The argument of a code action that locks lines or unlocks a zone.

@@ -1,16 +1,13 @@
 // All zones of the workspace: the side bar's list, and badges in the explorer.
 
 import * as vscode from "vscode";
-import { command, debounced, keep, keyOf, nameOf, rangeOf } from "../editor";
-import type { Meanings, ProjectZones, Release, Rule, Zone, Zones } from "../protocol";
+import { command, debounced, keep, keyOf, logFailure, nameOf } from "../editor";
+import type { Detected, Meanings, ProjectZones, Release, Rule, Zone, Zones } from "../protocol";
 import type { Server } from "../server";
-import { Node, Tree } from "../tree";
+import { Node, opening, Tree } from "../tree";
 import { brief, lineSpan, plural, printable, when } from "../words";
+import { detectedNodes, registerReleases } from "./detected";
 import { colourOf, iconOf, pathLevels } from "./levels";
-
-function opening(uri: string, line = 1): vscode.Command {
-  return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(uri), { selection: rangeOf(line) }] };
-}
 
 export class ZoneNode extends Node {
   constructor(
@@ -18,15 +15,17 @@ export class ZoneNode extends Node {
     readonly zone: Zone,
     meanings: Meanings,
   ) {
-    const { level, note, privateNote, altered, docs, standIn } = zone;
+    const { name, level, binds = level, label = level, note, privateNote, altered, docs, standIn } = zone;
     const place = zone.cell ? `cell ${zone.cell}` : lineSpan(zone);
-    super(level, {
+    super(brief(name ?? label), {
       description: brief(
-        [place, docs && "docs", standIn && "stand-in", altered && "changed", note].filter(Boolean).join(" · "),
+        [name && label, place, docs && "docs", standIn && "stand-in", altered && "changed", note]
+          .filter(Boolean)
+          .join(" · "),
       ),
       tooltip: printable(
         [
-          meanings[level],
+          meanings[binds],
           note && `Note: ${note}`,
           privateNote && `Private note: ${privateNote}`,
           standIn && `Stand-in: ${standIn}`,
@@ -34,7 +33,7 @@ export class ZoneNode extends Node {
           .filter(Boolean)
           .join("\n"),
       ),
-      iconPath: iconOf(level),
+      iconPath: iconOf(binds),
       contextValue: "zone",
       command: opening(file.uri, zone.start),
     });
@@ -79,8 +78,8 @@ function faultNode(why: string, look: Partial<vscode.TreeItem> = {}): Node {
   return new Node(brief(why, 200), { tooltip: printable(why), iconPath, ...look });
 }
 
-function nodesOf(project: ProjectZones, meanings: Meanings): Node[] {
-  const { root, files, rules, error } = project;
+function nodesOf(project: ProjectZones, detected: Detected | undefined, meanings: Meanings): Node[] {
+  const { root, files, rules, error = detected?.error } = project;
   const released = new Node("Released", {
     id: `released ${root}`,
     iconPath: new vscode.ThemeIcon("history"),
@@ -101,19 +100,27 @@ function nodesOf(project: ProjectZones, meanings: Meanings): Node[] {
     ...(error ? [faultNode(error)] : []),
     ...fileNodes.filter((node) => node.children.length > 0),
     ...rules.map((rule) => new PathNode(rule, meanings)),
+    ...(detected ? detectedNodes(detected) : []),
     ...(released.children.length > 0 ? [released] : []),
   ];
 }
 
+const viewId = "cordon.zones";
 const badges = { closed: "⊘", interface: "ƒ", readonly: "≡", confirm: "◇" };
 
 export class ZoneList implements vscode.FileDecorationProvider {
-  private readonly tree = new Tree("cordon.zones");
+  private readonly tree = new Tree(viewId);
   private readonly changed = keep(new vscode.EventEmitter<undefined>());
   readonly onDidChangeFileDecorations = this.changed.event;
   private files = new Map<string, Zones>();
   private rules: Rule[] = [];
+  private projects: ProjectZones[] = [];
+  private detected: Detected[] = [];
+  private meanings: Meanings = {};
   private drawn = "";
+  /** One search runs at a time. A change during it makes another one due. */
+  private searching = false;
+  private searchIsDue = false;
 
   constructor(private readonly server: Server) {
     const renewSoon = debounced(400, () => this.renew());
@@ -122,6 +129,7 @@ export class ZoneList implements vscode.FileDecorationProvider {
     keep(vscode.workspace.onDidChangeWorkspaceFolders(renewSoon));
     keep(this.tree.view.onDidChangeVisibility(renewSoon));
     keep(vscode.window.registerFileDecorationProvider(this));
+    registerReleases(server);
     command("listZones", () => vscode.commands.executeCommand("cordon.zones.focus"));
   }
 
@@ -136,21 +144,45 @@ export class ZoneList implements vscode.FileDecorationProvider {
   }
 
   private async renew(): Promise<void> {
-    const meanings = this.server.running ? await this.server.meanings() : {};
-    const projects = this.server.running ? await this.server.request("cordon/listZones", {}) : [];
-    const now = JSON.stringify(projects, (key, value) => (key === "version" ? undefined : value));
+    this.meanings = this.server.running ? await this.server.meanings() : {};
+    this.projects = this.server.running ? await this.server.request("cordon/listZones", {}) : [];
+    this.draw();
+    await this.search();
+  }
+
+  /** Asks for what nobody locked. That reads the whole project, so it waits until the list is on screen. */
+  private async search(): Promise<void> {
+    this.searchIsDue = true;
+    if (this.searching) return;
+    this.searching = true;
+    while (this.searchIsDue && this.tree.view.visible && this.server.running) {
+      this.searchIsDue = false;
+      const request = this.server.request("cordon/detected", {}).catch(logFailure);
+      if (this.detected.length === 0) void vscode.window.withProgress({ location: { viewId } }, () => request);
+      this.detected = (await request) ?? [];
+      this.draw();
+    }
+    this.searching = false;
+  }
+
+  private draw(): void {
+    const { projects, detected, meanings } = this;
+    const now = JSON.stringify([projects, detected], (key, value) => (key === "version" ? undefined : value));
     if (now === this.drawn) return;
     this.drawn = now;
     this.files = new Map(projects.flatMap(({ files }) => files.map((file) => [keyOf(file.uri), file])));
     this.rules = projects.flatMap(({ rules }) => rules.map((rule) => ({ ...rule, uri: keyOf(rule.uri) })));
     this.changed.fire(undefined);
     const folders = projects
-      .map((project) =>
-        new Node(nameOf(project.root), { iconPath: new vscode.ThemeIcon("root-folder") }).with(
-          nodesOf(project, meanings),
-        ),
-      )
+      .map((project) => {
+        const more = detected.find(({ root }) => root === project.root);
+        const folder = new Node(nameOf(project.root), { iconPath: new vscode.ThemeIcon("root-folder") });
+        return folder.with(nodesOf(project, more, meanings));
+      })
       .filter((folder) => folder.children.length > 0);
     this.tree.show(projects.length > 1 ? folders : (folders[0]?.children ?? []));
+    // A row for what was detected takes the place of the view's welcome text.
+    const isBare = projects.every(({ files, rules }) => files.length + rules.length === 0);
+    this.tree.view.message = isBare && folders.length > 0 ? "Nothing is locked yet." : "";
   }
 }

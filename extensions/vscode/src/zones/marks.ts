@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
-import { keep, keyOf, rangeOf, setContext } from "../editor";
-import type { Level, Zone, Zones } from "../protocol";
+import { keep, keyOf, logFailure, rangeOf, setContext } from "../editor";
+import type { Level, Meanings, Zone, Zones } from "../protocol";
 import type { Server } from "../server";
 import { brief } from "../words";
+import { gutterHover } from "./gutter";
 import { type AnyLevel, colourOf, iconOf, levels, looks } from "./levels";
 
 function tintType(level: Level): vscode.TextEditorDecorationType {
@@ -18,13 +19,13 @@ function tintType(level: Level): vscode.TextEditorDecorationType {
 }
 
 // Only a zone's first line has an icon: a click on one sets no breakpoint.
-function headType(level: AnyLevel): vscode.TextEditorDecorationType {
+function headType(level: AnyLevel, meaning = ""): vscode.TextEditorDecorationType {
   const { light, dark } = iconOf(level);
   return vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     light: { gutterIconPath: light },
     dark: { gutterIconPath: dark },
-    gutterIconSize: "14px",
+    gutterIconSize: `14px; ${gutterHover(`${level}: ${meaning}`)}`,
     // The API has no size or opacity for a label, so they ride on textDecoration.
     after: {
       color: colourOf(level),
@@ -35,10 +36,39 @@ function headType(level: AnyLevel): vscode.TextEditorDecorationType {
   });
 }
 
+const allLevels: AnyLevel[] = ["closed", ...levels];
+
+/** The strongest level has the lowest rank. */
+function rankOf(level: AnyLevel): number {
+  return allLevels.indexOf(level);
+}
+
+function bindingOf(zone: Zone): AnyLevel {
+  return zone.binds ?? zone.level;
+}
+
+interface Head {
+  level: AnyLevel;
+  line: number;
+  label: string;
+}
+
+/** Returns at most one head for a line, with the level that binds it. */
+function headsOf({ level, zones }: Zones): Head[] {
+  const all = zones.map((zone) => ({ level: bindingOf(zone), line: zone.head ?? zone.start, label: labelOf(zone) }));
+  if (level) all.unshift({ level, line: 1, label: `${level}, the whole file` });
+  const byLine = new Map<number, Head>();
+  for (const head of all.sort((a, b) => rankOf(a.level) - rankOf(b.level))) {
+    const first = byLine.get(head.line);
+    byLine.set(head.line, first ? { ...first, label: `${first.label}; ${head.label}` } : head);
+  }
+  return [...byLine.values()];
+}
+
 /** Returns the stretches of lines in which `level` is the strongest. */
 function stretches(zones: Zone[], level: Level): vscode.Range[] {
-  const stronger = zones.filter((zone) => levels.indexOf(zone.level) < levels.indexOf(level));
-  let parts: { start: number; end: number }[] = zones.filter((zone) => zone.level === level);
+  const stronger = zones.filter((zone) => rankOf(bindingOf(zone)) < rankOf(level));
+  let parts: { start: number; end: number }[] = zones.filter((zone) => bindingOf(zone) === level);
   for (const cut of stronger) {
     parts = parts
       .flatMap(({ start, end }) => [
@@ -51,7 +81,8 @@ function stretches(zones: Zone[], level: Level): vscode.Range[] {
 }
 
 export function labelOf(zone: Zone): string {
-  const name = zone.copyOf ? `${zone.level}, a copy from ${zone.copyOf}` : zone.level;
+  const { level, label = level } = zone;
+  const name = zone.copyOf ? `${label}, a copy from ${zone.copyOf}` : label;
   return [name, zone.docs && "docs", zone.standIn && "stand-in", zone.altered && "changed", zone.note]
     .filter(Boolean)
     .join(" · ");
@@ -61,7 +92,7 @@ export function labelOf(zone: Zone): string {
 export class Marks {
   private readonly files = new Map<string, Zones>();
   private readonly tints = new Map(levels.map((level) => [level, keep(tintType(level))]));
-  private readonly heads = new Map([...levels, "closed" as const].map((level) => [level, keep(headType(level))]));
+  private heads = new Map<AnyLevel, vscode.TextEditorDecorationType>();
 
   constructor(server: Server) {
     server.on("cordon/zones", (zones) => {
@@ -73,9 +104,9 @@ export class Marks {
     });
     keep(
       server.onStateChange(() => {
-        if (server.running) return;
+        if (server.running) return server.meanings().then((meanings) => this.makeHeads(meanings), logFailure);
         this.files.clear();
-        this.draw();
+        return this.draw();
       }),
     );
     keep(vscode.workspace.onDidCloseTextDocument(({ uri }) => this.files.delete(keyOf(uri))));
@@ -99,6 +130,13 @@ export class Marks {
     for (const [level, type] of this.tints) editor.setDecorations(type, stretches(zones, level));
   }
 
+  /** An icon's hover is a part of its type, and has the server's words. */
+  private makeHeads(meanings: Meanings): void {
+    for (const type of this.heads.values()) type.dispose();
+    this.heads = new Map(allLevels.map((level) => [level, keep(headType(level, meanings[level]))]));
+    this.draw();
+  }
+
   private draw(only?: string): void {
     for (const editor of vscode.window.visibleTextEditors) {
       const { uri } = editor.document;
@@ -110,8 +148,7 @@ export class Marks {
   private drawIn(editor: vscode.TextEditor, file: Zones | undefined): void {
     const settings = vscode.workspace.getConfiguration("cordon.zones");
     const zones = file?.zones ?? [];
-    const heads = zones.map((zone) => ({ level: zone.level as AnyLevel, line: zone.start, label: labelOf(zone) }));
-    if (file?.level) heads.push({ level: file.level, line: 1, label: `${file.level}, the whole file` });
+    const heads = file ? headsOf(file) : [];
     this.tint(editor, settings.get("tint", true) ? zones : []);
     for (const [level, type] of this.heads) {
       const options = heads
