@@ -31,9 +31,15 @@ func (c *Client) Fill(ctx context.Context, api, before, after string, r Request)
 	}
 	var answer struct {
 		Content *string
-		Choices []struct{ Text *string }
-		Input   int `json:"tokens_evaluated"`
-		Output  int `json:"tokens_predicted"`
+		Choices []struct {
+			Text   *string
+			Finish string `json:"finish_reason"`
+		}
+		// llama.cpp says in one of these that it reached the limit, depending on its version.
+		Stop    string `json:"stop_type"`
+		AtLimit bool   `json:"stopped_limit"`
+		Input   int    `json:"tokens_evaluated"`
+		Output  int    `json:"tokens_predicted"`
 		Usage   chatUsage
 	}
 	post := c.newPost(r, path)
@@ -54,9 +60,17 @@ func (c *Client) Fill(ctx context.Context, api, before, after string, r Request)
 	case err != nil:
 		return "", c.explain(err)
 	case answer.Content != nil:
-		return *answer.Content, nil
+		return wholeLines(*answer.Content, answer.AtLimit || answer.Stop == "limit"), nil
 	case len(answer.Choices) > 0 && answer.Choices[0].Text != nil:
-		return *answer.Choices[0].Text, nil
+		return wholeLines(*answer.Choices[0].Text, answer.Choices[0].Finish == "length"), nil
 	}
 	return "", ErrNoFill
+}
+
+// wholeLines drops the last line of a text that was cut at the token limit, unless it is the only one.
+func wholeLines(text string, cut bool) string {
+	if end := strings.LastIndex(text, "\n"); cut && end > 0 {
+		return text[:end]
+	}
+	return text
 }
