@@ -46,7 +46,7 @@ func Audit(project *zones.Project) (*AuditReport, error) {
 type JournalFilter struct {
 	// File is a file or a folder, from the root. It picks the requests that hold it, and the refused edits of it.
 	File string
-	// Text must be in the recorded bytes, however JSON escapes it there, or in the entry's detail.
+	// Text must be in the recorded bytes, however JSON escapes it there, or in the entry's detail or task.
 	Text string
 	Run  string
 	// Since is the earliest time, and Before is just past the latest.
@@ -72,7 +72,7 @@ func (f JournalFilter) Entries(project *zones.Project) (picked []Entry, unsearch
 			f.File != "" && !concerns(e, spellings) {
 			continue
 		}
-		found := strings.Contains(e.Detail, f.Text) || strings.Contains(e.Path, f.Text)
+		found := strings.Contains(e.Detail, f.Text) || strings.Contains(e.Path, f.Text) || strings.Contains(e.Task, f.Text)
 		if !found {
 			body, kept, err := journal.Bytes(e)
 			if err != nil {

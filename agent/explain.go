@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"cordon/agent/internal/journal"
 	"cordon/agent/internal/model"
 	"cordon/agent/internal/shelf"
 	"cordon/agent/internal/tools"
@@ -81,6 +82,8 @@ func Explain(ctx context.Context, project *zones.Project, path string, start, en
 	question := fmt.Sprintf("Explain lines %d-%d of ", e.start, e.end)
 	question += tools.Show(e.page, e.start-explainContext, e.end+explainContext)
 	request := requestOn(e.view, "explanations")
+	request.About = journal.About{Purpose: journal.ForExplanation,
+		Task: fmt.Sprintf("%s:%d-%d", e.page.Path, e.start, e.end)}
 	request.System, request.Messages = explainPrompt, []model.Message{{Role: model.User, Text: question}}
 	reply, err := model.New(author, openDoor(project, openJournal(project))).Send(ctx, request, model.Events{})
 	if err != nil {

@@ -1,6 +1,13 @@
 package agent
 
-import "cordon/agent/internal/journal"
+import (
+	"cordon/agent/internal/journal"
+	"cordon/zones"
+)
+
+// Added returns what the request with the given entry ID added to the previous one of its conversation, as text
+// that is safe to show. Headings start at the margin, and what was sent is indented. Sent has the exact bytes.
+func Added(project *zones.Project, id int) (string, error) { return openJournal(project).Added(id) }
 
 // about tells the journal why a request of the conversation c is made.
 func (r *run) about(c *conversation) journal.About {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cordon/agent/internal/config"
+	"cordon/agent/internal/journal"
 	"cordon/agent/internal/model"
 	"cordon/agent/internal/textcalls"
 	"cordon/zones"
@@ -32,7 +33,7 @@ func ModelNames(ctx context.Context, project *zones.Project, m Model) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	return c.client.Names(ctx, model.Request{Run: "set-up"})
+	return c.client.Names(ctx, model.Request{Run: "set-up", About: settingUp("list the models")})
 }
 
 // Try is like Session.Probe, for a model that is not saved yet.
@@ -56,14 +57,20 @@ func (s *Session) ProbeContext(ctx context.Context) (tokens int, err error) {
 	if s.settings.Author.Hosted() {
 		return 0, nil
 	}
-	return model.LeastContext, s.author.client.TryContext(ctx, s.author.ping("doctor"), s.probedTokens)
+	request := s.author.ping("doctor")
+	request.About = settingUp("try the size of the context")
+	return model.LeastContext, s.author.client.TryContext(ctx, request, s.probedTokens)
+}
+
+func settingUp(step string) journal.About {
+	return journal.About{Purpose: journal.ForSetUp, Task: step}
 }
 
 var pingTools = []model.Tool{{Name: "ping", Description: "Confirm that tools work."}}
 
 func (c *conversation) ping(run string) model.Request {
 	request := model.Request{Run: run, System: "This is a check of the connection.", Tools: pingTools,
-		Messages: []model.Message{{Role: model.User, Text: "Call the tool ping."}}}
+		Messages: []model.Message{{Role: model.User, Text: "Call the tool ping."}}, About: settingUp("try a tool call")}
 	if c.textCalls {
 		return textcalls.Flatten(request)
 	}

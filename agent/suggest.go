@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"cordon/agent/internal/config"
+	"cordon/agent/internal/journal"
 	"cordon/agent/internal/model"
 	"cordon/zones"
 )
@@ -197,7 +198,9 @@ func (s *Suggester) Suggest(ctx context.Context, path string, line, column int) 
 	spot.Prepare()
 	limited, cancel := context.WithTimeout(ctx, suggestionTime)
 	defer cancel()
-	switch now.text, err = s.ask(limited, requestOn(view, "suggestions"), now); {
+	request := requestOn(view, "suggestions")
+	request.About = journal.About{Purpose: journal.ForSuggestion, Task: fmt.Sprintf("%s:%d", spot.Path, line+1)}
+	switch now.text, err = s.ask(limited, request, now); {
 	case err == nil:
 	case errors.Is(err, errWithdrawn) || ctx.Err() != nil:
 		return "", ctx.Err()

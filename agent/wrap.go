@@ -81,10 +81,12 @@ func Wrap(ctx context.Context, project *zones.Project, o WrapOptions) (*Wrapped,
 		return w.Screen(text, func(findings []zones.Finding) zones.Choice { return o.Filter(what, findings) })
 	}
 	args := slices.Clone(o.Args)
-	for i := range args {
-		if i == 0 && o.Agent == "" {
-			continue // The program's name is no message.
-		} else if args[i], err = screen("argument", args[i]); err != nil {
+	typed := args
+	if o.Agent == "" {
+		typed = args[1:] // The program's name is no message.
+	}
+	for i := range typed {
+		if typed[i], err = screen("argument", typed[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +96,7 @@ func Wrap(ctx context.Context, project *zones.Project, o WrapOptions) (*Wrapped,
 	s.draft.Begin(w.run, display.Short(strings.TrimSpace("wrap "+o.Agent+" "+strings.Join(args, " ")), 200))
 	w.desk = &desk{Wrapped: w, tester: s.newTester(w.run, "", w.report)}
 	w.relay = relay.New(relay.Options{Door: s.door, Journal: s.journal, Providers: providers, Agent: g.Name, Run: w.run,
-		Web: s.settings.Wrap.WebTools, Check: w.check, Notice: o.Notice, Desk: w.desk.answer})
+		Web: s.settings.Wrap.WebTools, Check: w.check, Notice: o.Notice, Desk: w.desk.answer, Task: strings.Join(typed, " ")})
 	if err := w.relay.Ready(); err != nil {
 		return nil, err
 	}

@@ -13,9 +13,10 @@ import (
 
 type logCommand struct {
 	JSON  bool   `name:"json" xor:"form" help:"Print the entries as a JSON array."`
+	New   *int   `placeholder:"ID" xor:"form" help:"Print what this request added to its conversation."`
 	Show  *int   `placeholder:"ID" xor:"form" help:"Print the exact bytes of this request."`
 	File  string `placeholder:"PATH" help:"Only requests that hold this file or folder, and refused edits of it."`
-	Text  string `aliases:"grep" placeholder:"TEXT" help:"Only entries whose bytes or details have exactly this text."`
+	Text  string `aliases:"grep" placeholder:"TEXT" help:"Only entries whose bytes, task or details have this exact text."`
 	Name  string `name:"run" placeholder:"RUN" help:"Only the entries of this run."`
 	Since string `placeholder:"DATE" help:"Only from this day or time on, such as 2026-03-01 or '2026-03-01 14:30'."`
 	Until string `placeholder:"DATE" help:"Only up to the end of this day or time."`
@@ -27,13 +28,22 @@ func (c *logCommand) Run(t *terminal, project *zones.Project) error {
 		return err
 	}
 	filtered := filter != agent.JournalFilter{}
-	if c.Show != nil {
-		if filtered {
-			return usage("--show names one request, so it takes no filter")
-		}
+	switch {
+	case c.Show != nil && filtered:
+		return usage("--show names one request, so it takes no filter")
+	case c.New != nil && filtered:
+		return usage("--new names one request, so it takes no filter")
+	case c.Show != nil:
 		body, err := agent.Sent(project, *c.Show)
 		if err == nil {
 			t.exact(string(body))
+		}
+		return err
+	case c.New != nil:
+		added, err := agent.Added(project, *c.New)
+		if err == nil {
+			t.exact(added)
+			t.err.line(dim, "`cordon log --show %d` prints the exact bytes.", *c.New)
 		}
 		return err
 	}
@@ -127,6 +137,9 @@ func printEntries(t *terminal, entries []agent.Entry) {
 		}
 		t.print("%4d  request  %s: %d characters, %d tokens in, %d out, %s concealed (%s)", e.ID, display.Line(e.Model),
 			e.Characters, e.InputTokens, e.OutputTokens, display.Count(e.Concealed, "line"), display.Short(e.Status, 100))
+		if label := e.Label(); label != "" {
+			t.print("      %s", display.Line(label))
+		}
 		if len(e.Files) > 0 {
 			t.out.line(dim, "      %s", filesOf(e))
 		}
@@ -134,7 +147,7 @@ func printEntries(t *terminal, entries []agent.Entry) {
 			t.out.line(dim, "      %s of output that cannot be traced to a file", display.Count(e.Untraced, "line"))
 		}
 	}
-	t.err.line(dim, "`cordon log --show ID` prints the exact bytes of a request.")
+	t.err.line(dim, "`cordon log --new ID` prints what was new in a request, and `--show ID` its exact bytes.")
 }
 
 func runHeading(e agent.Entry) string {

@@ -11,24 +11,32 @@ import (
 
 // Body returns the exact bytes of request id. Headers, and so keys, are never recorded.
 func (j *Journal) Body(id int) ([]byte, error) {
-	entries, err := j.Entries()
-	if err != nil {
-		return nil, err
+	_, body, err := j.upTo(id)
+	return body, err
+}
+
+// upTo returns the entries that end with request id, and its bytes.
+func (j *Journal) upTo(id int) (entries []Entry, body []byte, err error) {
+	if entries, err = j.Entries(); err != nil {
+		return nil, nil, err
 	}
 	i := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == id })
 	if i < 0 && id > 0 && len(entries) > 0 && id < entries[0].ID {
-		return nil, fmt.Errorf("entry %d is gone: entries are kept for %d days, up to %d MB in all",
+		return nil, nil, fmt.Errorf("entry %d is gone: entries are kept for %d days, up to %d MB in all",
 			id, keepEntryDays, keepEntryBytes/1_000_000)
 	} else if i < 0 {
-		return nil, fmt.Errorf("the journal has no entry %d; `cordon log` lists them", id)
+		return nil, nil, fmt.Errorf("the journal has no entry %d; `cordon log` lists them", id)
 	}
-	switch body, kept, err := Bytes(entries[i]); {
+	e := entries[i]
+	switch body, kept, err := Bytes(e); {
 	case kept || err != nil:
-		return body, err
-	case entries[i].Kind != Request:
-		return nil, fmt.Errorf("entry %d is a %s, so nothing was sent; `cordon log` lists the requests", id, entries[i].Kind)
+		return entries[:i+1], body, err
+	case e.Kind != Request:
+		return nil, nil, fmt.Errorf("entry %d is a %s, so nothing was sent; `cordon log` lists the requests", id, e.Kind)
+	case e.URL != "" && e.Characters == 0: // It only asked for something, such as the list of models.
+		return entries[:i+1], nil, nil
 	}
-	return nil, fmt.Errorf("the bytes of request %d are gone: they are kept for %d days, up to %d MB in all",
+	return nil, nil, fmt.Errorf("the bytes of request %d are gone: they are kept for %d days, up to %d MB in all",
 		id, keepDays, keepBytes/1_000_000)
 }
 

@@ -151,6 +151,7 @@ func (j *Journal) ownEntries() ([]Entry, error) {
 			return nil, fmt.Errorf("cannot read the journal in %s: %w", j.dir, err)
 		case r.Entry != nil:
 			index[r.Entry.ID], r.Entry.body = len(entries), j.bodyPath(r.Entry.ID)
+			r.Entry.Purpose = purposeOf(r.Entry)
 			entries = append(entries, *r.Entry)
 		case r.Traced != nil:
 			if i, ok := index[r.Traced.ID]; ok {

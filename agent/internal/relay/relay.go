@@ -55,8 +55,8 @@ type Options struct {
 	Journal *journal.Journal
 	// Providers has at most one server for each format. Each has passed CheckServer.
 	Providers []config.Model
-	// Agent and Run mark the journal's entries.
-	Agent, Run string
+	// Agent, Run and Task mark the journal's entries. Task must have passed the filter.
+	Agent, Run, Task string
 	// Web lets through the tools that the provider would run itself.
 	Web bool
 	// Check, if set, runs before each request. Its error stops the request, and goes to Notice.
@@ -174,7 +174,8 @@ func (r *Relay) pass(w http.ResponseWriter, req *http.Request, provider config.M
 	err = r.options.Door.PostAs(req.Context(), provider, outbound.Request{
 		URL: address(provider, path, req.URL.Query().Get("beta") == "true"), Header: header, Body: body, Relayed: true,
 		Run: r.options.Run, Agent: r.options.Agent, Model: model, Check: r.options.Check,
-		Head: reply.head, Read: reply.stream, Notice: func(text string) { r.tell(text) },
+		About: journal.About{Purpose: journal.ForAgent, Task: r.options.Task},
+		Head:  reply.head, Read: reply.stream, Notice: func(text string) { r.tell(text) },
 	})
 	r.count(reply)
 	if err != nil && !errors.Is(err, context.Canceled) {

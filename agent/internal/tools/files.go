@@ -116,7 +116,7 @@ func search(_ context.Context, b *Box, a args) (string, error) {
 // Show formats lines start to end of a page for a model; 0 stands for the page's own start or end.
 func Show(page *zones.Page, start, end int) string {
 	if len(page.Rows) == 0 {
-		return page.Path + " is empty."
+		return Heading(page)
 	}
 	total := page.Rows[len(page.Rows)-1].End
 	if end == 0 {
@@ -126,7 +126,7 @@ func Show(page *zones.Page, start, end int) string {
 		return fmt.Sprintf("%s has lines 1-%d, and none of them is in that range.", page.Path, total)
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s (%d lines)\n", page.Path, total)
+	out.WriteString(Heading(page) + "\n")
 	for _, line := range Legend(page) {
 		out.WriteString(line + "\n")
 	}
@@ -150,42 +150,6 @@ func Show(page *zones.Page, start, end int) string {
 		fmt.Fprintf(&out, "\t%s\n", clip(row.Text, maxRowChars))
 	}
 	return out.String()
-}
-
-// Legend says which visible lines of a page are locked, and gives their notes. A marker needs no legend.
-func Legend(page *zones.Page) (lines []string) {
-	const wholeFile = "The whole file is"
-	say := func(what string, level zones.Level, note string) {
-		line := what + " locked (readonly)."
-		switch {
-		case level == zones.Confirm:
-			line = what + " locked (confirm): the user must approve each change separately."
-		case level == zones.Explain && note != "":
-			line = what + " free to change."
-		case level == zones.Interface && what == wholeFile:
-			line = what + " locked (interface): you get its imports and signatures, and cannot change it."
-		case level != zones.ReadOnly:
-			return
-		}
-		if note != "" {
-			line += " Note: " + note
-		}
-		lines = append(lines, line)
-	}
-	say(wholeFile, page.Level, page.Note)
-	for _, r := range page.Regions {
-		say(fmt.Sprintf("Lines %d-%d are", r.Start, r.End), r.Level, r.Note)
-	}
-	if page.Notebook {
-		lines = append(lines, `This notebook is shown, and edited, as cells. A line "# %%" starts a cell of code, and `+
-			`"# %% [markdown]" one of text, whose lines start with "# ". A line "# %% [output]" has what the cell above `+
-			"last put out; edits neither need it nor change it. Commands see the notebook as JSON.")
-	}
-	if page.Legacy {
-		lines = append(lines,
-			"The file is not UTF-8. An escape such as ⟦e9⟧ stands for one byte of its code page, and is saved as that byte.")
-	}
-	return lines
 }
 
 var editingTools = []tool{{
