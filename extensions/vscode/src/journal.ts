@@ -2,21 +2,30 @@
 
 import * as vscode from "vscode";
 import type { Documents } from "./documents";
-import { button, command, debounced, keep, mention, nameOf, tell } from "./editor";
+import { button, command, debounced, keep, mention, nameOf, rangeOf, tell } from "./editor";
 import type { Projects } from "./projects";
-import type { Entry } from "./protocol";
+import type { Entry as BareEntry } from "./protocol";
 import type { Server } from "./server";
 import { Node, Tree } from "./tree";
 import { brief, plural, printable, when } from "./words";
 
 const listed = 200;
 
+type Entry = BareEntry & { purpose?: string; task?: string };
+
+/** Returns the kind of an entry, with its task or its file. */
+function titleOf(entry: Entry): string {
+  const kind = entry.purpose ?? entry.kind;
+  const subject = entry.task ?? entry.path;
+  return kind.charAt(0).toUpperCase() + kind.slice(1) + (subject ? `: ${subject}` : "");
+}
+
 class EntryNode extends Node {
   constructor(
     readonly root: string,
     readonly entry: Entry,
   ) {
-    super(brief(entry.kind === "request" ? `Sent to ${entry.model}` : `${entry.kind} ${entry.path ?? ""}`));
+    super(brief(titleOf(entry), 100));
     this.id = `${root} ${entry.id}`;
     this.description = when(entry.time);
     if (entry.kind !== "request") {
@@ -25,13 +34,15 @@ class EntryNode extends Node {
       return;
     }
     this.iconPath = new vscode.ThemeIcon("arrow-up");
+    if (entry.model) this.description += ` · sent to ${brief(entry.model)}`;
     this.description += ` · ${plural(entry.characters, "character")}`;
     if (entry.agent) this.description += ` · by ${brief(entry.agent)}`;
     this.contextValue = "request";
-    this.command = button("Show the request", "showRequest", this);
+    this.command = button("Show what was new", "showRequest", this);
     this.tooltip = printable(
       [
-        `Request ${entry.id}: ${entry.status ?? "no answer yet"}`,
+        titleOf(entry),
+        `Request ${entry.id}${entry.model ? ` to ${entry.model}` : ""}: ${entry.status ?? "no answer yet"}`,
         `${entry.input_tokens} tokens in, ${entry.output_tokens} out`,
         ...(entry.files ?? []).map((file) => `${file.path} (${plural(file.concealed, "line")} concealed)`),
         ...(entry.untraced ? [`${plural(entry.untraced, "line")} of output that cannot be traced to a file`] : []),
@@ -60,19 +71,41 @@ export function showJournal(server: Server, projects: Projects, documents: Docum
   keep(tree.view.onDidChangeVisibility(renewSoon));
   keep(projects.onChange(() => projects.current?.root !== shown && renewSoon()));
 
-  const bytesOf = async ({ root, entry }: EntryNode): Promise<string> =>
-    (await server.run("cordon.journal", { uri: root, request: entry.id })).text;
   command("journal", () => vscode.commands.executeCommand("cordon.journal.focus").then(renewSoon));
   command("journalText", async () => {
     const { text } = await server.run("cordon.journal", { uri: await projects.currentRoot() });
     await documents.show("Journal", text);
   });
-  command("showBytes", async (node: EntryNode) => documents.show(`Request ${node.entry.id}.txt`, await bytesOf(node)));
+  offerRequests(server, documents);
+}
+
+/** A request opens on what was new in it, with a lens that leads to its exact bytes. */
+function offerRequests(server: Server, documents: Documents): void {
+  const opened = new WeakMap<vscode.TextDocument, EntryNode>();
+  const changed = keep(new vscode.EventEmitter<void>());
+  const read = ({ root, entry }: EntryNode): Promise<{ text: string; added?: string }> =>
+    server.run("cordon.journal", { uri: root, request: entry.id });
+  keep(
+    vscode.languages.registerCodeLensProvider(
+      { scheme: "cordon-text" },
+      {
+        onDidChangeCodeLenses: changed.event,
+        provideCodeLenses: (document) => {
+          const node = opened.get(document);
+          return node ? [new vscode.CodeLens(rangeOf(1), button("Show the exact bytes", "showBytes", node))] : [];
+        },
+      },
+    ),
+  );
+  command("showBytes", async (node: EntryNode) => {
+    await documents.show(`Request ${node.entry.id}, exact bytes.txt`, (await read(node)).text);
+  });
   command("showRequest", async (node: EntryNode) => {
-    const bytes = await bytesOf(node);
-    // A fetched page's request is no JSON.
-    const text = bytes.startsWith("{") ? JSON.stringify(JSON.parse(bytes), null, 2) : bytes;
-    await documents.show(`Request ${node.entry.id}, indented.json`, text);
+    const { text, added = text } = await read(node);
+    await documents.show(`Request ${node.entry.id}.txt`, added);
+    const document = vscode.window.activeTextEditor?.document;
+    if (document) opened.set(document, node);
+    changed.fire();
   });
 }
 

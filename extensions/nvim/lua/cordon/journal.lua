@@ -1,4 +1,4 @@
---- The journal, newest first, the exact bytes of a request, and the audit.
+--- The journal, newest first, what was new in a request, its exact bytes, and the audit.
 local client = require("cordon.client")
 local text = require("cordon.text")
 local window = require("cordon.window")
@@ -8,13 +8,18 @@ local M = {}
 --- Older entries are left to `cordon log`.
 local MOST = 2000
 
----@param entry Cordon.Entry
+---@class Cordon.JournalEntry: Cordon.Entry
+---@field purpose? string
+---@field task? string
+
+---@param entry Cordon.JournalEntry
 ---@return Cordon.Chunk[][]
 local function rows_of(entry)
   local head = {
     { ("%4d  "):format(entry.id), "CordonKey" },
     { text.time(entry.time) .. "  ", "CordonMuted" },
-    { entry.kind .. "  ", entry.kind == "request" and "CordonTitle" or "CordonWarning" },
+    { (entry.purpose or entry.kind) .. "  ", entry.kind == "request" and "CordonTitle" or "CordonWarning" },
+    { entry.task and entry.task .. "  " or "" },
   }
   local facts = {}
   facts[#facts + 1] = entry.agent
@@ -25,7 +30,7 @@ local function rows_of(entry)
     table.insert(facts, ("%d+%d tokens"):format(entry.input_tokens, entry.output_tokens))
   end
   facts[#facts + 1] = entry.status
-  table.insert(head, { table.concat(facts, " · ") })
+  table.insert(head, { table.concat(facts, " · "), entry.task and "CordonMuted" })
   local rows = { head }
   rows[#rows + 1] = entry.detail and { { "      " .. entry.detail, "CordonMuted" } }
   for _, file in ipairs(entry.files or {}) do
@@ -39,17 +44,32 @@ local function rows_of(entry)
   return rows
 end
 
+---@class Cordon.Request
+---@field text string the exact bytes
+---@field added? string what was new in it
+
 ---@param uri string
----@param entry? Cordon.Entry
-local function show_bytes(uri, entry)
-  if not entry or entry.kind ~= "request" then
-    return text.tell("only a request has bytes")
+---@param id integer
+---@param request Cordon.Request
+local function show_bytes(uri, id, request)
+  local buf, win = window.document("bytes of request " .. id, uri, ("Request %d, exactly as it was sent"):format(id))
+  window.set(win, { linebreak = false, smoothscroll = true })
+  window.fill(buf, text.lines(request.text))
+end
+
+---@param uri string
+---@param id integer
+---@param request Cordon.Request
+local function show_added(uri, id, request)
+  local function open_bytes()
+    show_bytes(uri, id, request)
   end
-  client.execute("journal", { uri = uri, request = entry.id }, function(result)
-    local buf, win =
-      window.document("request " .. entry.id, uri, ("Request %d, exactly as it was sent"):format(entry.id))
-    window.set(win, { linebreak = false, smoothscroll = true })
-    window.fill(buf, text.lines(result.text))
+  local title = ("What was new in request %d; x shows its exact bytes"):format(id)
+  local buf = window.document("request " .. id, uri, title, { { "x", "show the exact bytes", open_bytes } })
+  window.fill(buf, text.lines(request.added or request.text))
+  -- What was sent is indented, so a line at the margin is a heading.
+  vim.api.nvim_buf_call(buf, function()
+    vim.cmd([[syntax match CordonTitle /^\S.*/]])
   end)
 end
 
@@ -67,11 +87,23 @@ function M.open(at)
       end
     end
     rows[#rows + 1] = #entries > MOST and { { "`cordon log` has the older entries.", "CordonMuted" } } or nil
-    local function open_entry()
-      show_bytes(at.uri, entry_at[vim.fn.line(".")])
+    ---@param show fun(uri: string, id: integer, request: Cordon.Request)
+    ---@return fun()
+    local function opener(show)
+      return function()
+        local entry = entry_at[vim.fn.line(".")]
+        if not entry or entry.kind ~= "request" then
+          return text.tell("only a request can be opened")
+        end
+        client.execute("journal", { uri = at.uri, request = entry.id }, function(request)
+          show(at.uri, entry.id, request)
+        end)
+      end
     end
-    local keys = { { "<CR>", "show the exact bytes of this request", open_entry } }
-    local buf, win = window.document("journal", at.uri, "Journal, newest first; Enter shows a request's bytes", keys)
+    local buf, win = window.document("journal", at.uri, "Journal, newest first; Enter opens a request", {
+      { "<CR>", "show what was new in this request", opener(show_added) },
+      { "x", "show its exact bytes", opener(show_bytes) },
+    })
     window.set(win, { cursorline = true })
     window.draw(buf, rows)
   end)

@@ -11,11 +11,21 @@ local M = {}
 local namespace = vim.api.nvim_create_namespace("cordon.view")
 local padding = vim.api.nvim_create_namespace("cordon.view.padding")
 
+local NAME = "what the model sees"
+
+---@class Cordon.RemarkedRow: Cordon.Row
+---@field remarks? string[] what the model is told of the lines from here on
+
+---@class Cordon.RemarkedView: Cordon.View
+---@field rows? Cordon.RemarkedRow[]
+---@field legend? string all that the model gets with the text
+
 ---@class Cordon.LiveView
 ---@field buf integer
 ---@field source integer
----@field rows Cordon.Row[]
----@field shown? Cordon.View
+---@field uri? string of the source, unless that is unloaded
+---@field rows Cordon.RemarkedRow[]
+---@field shown? Cordon.RemarkedView
 
 local live ---@type Cordon.LiveView?
 
@@ -57,7 +67,7 @@ function M.number()
 end
 
 ---@param state Cordon.LiveView
----@param view Cordon.View
+---@param view Cordon.RemarkedView
 local function draw(state, view)
   local buf = state.buf
   state.rows = view.rows or {}
@@ -67,9 +77,15 @@ local function draw(state, view)
     return window.draw(buf, { { { "The model sees nothing of this file.", "CordonTitle" } }, {}, { { view.closed } } })
   end
   window.draw(buf, {})
-  window.fill(buf, text.lines(view.text or ""))
+  window.fill(buf, text.lines((view.text or "") .. (view.legend or "")))
   window.colour(buf, vim.bo[state.source].filetype)
+  local legend = { end_row = vim.api.nvim_buf_line_count(buf), hl_group = "CordonMuted", strict = false }
+  vim.api.nvim_buf_set_extmark(buf, namespace, #state.rows, 0, legend)
   for index, row in ipairs(state.rows) do
+    for _, remark in ipairs(row.remarks or {}) do
+      local label = { { " " .. text.line(remark), "CordonMuted" } }
+      vim.api.nvim_buf_set_extmark(buf, namespace, index - 1, 0, { virt_text = label, strict = false })
+    end
     if row.level then
       marks.paint(buf, namespace, row.level, index, index, true)
     end
@@ -107,8 +123,13 @@ end
 
 local function fetch()
   local state = live
-  if not state or not vim.api.nvim_buf_is_loaded(state.source) then
+  if not state then
     return
+  elseif not vim.api.nvim_buf_is_loaded(state.source) then
+    state.shown, state.rows = nil, {}
+    vim.api.nvim_buf_clear_namespace(state.buf, -1, 0, -1)
+    window.colour(state.buf, nil)
+    return window.draw(state.buf, { { { "Open a file to see what the model gets of it.", "CordonMuted" } } })
   end
   local source = state.source
   client.request("cordon/view", { uri = vim.uri_from_bufnr(source) }, function(view, failure)
@@ -125,21 +146,50 @@ local function fetch()
   end)
 end
 
-M.renew = window.debounced(30, fetch)
+--- The file to show: the one with the cursor, else the last one while it is in sight, else any that is.
+---@param last? integer
+---@return integer?
+local function source_in_sight(last)
+  local candidates = { vim.api.nvim_get_current_buf(), last }
+  return vim.iter(vim.list_extend(candidates, vim.fn.tabpagebuflist())):find(function(buf)
+    return window.of(buf) ~= nil and buffers.is_file(buf)
+  end)
+end
 
+---@param buf integer
+---@return string?
+local function uri_of(buf)
+  return vim.api.nvim_buf_is_loaded(buf) and vim.uri_from_bufnr(buf) or nil
+end
+
+--- Shows a buffer under its present name.
 ---@param state Cordon.LiveView
 ---@param source integer
 local function follow(state, source)
-  state.source, state.shown = source, nil
-  vim.b[state.buf].cordon_uri = vim.uri_from_bufnr(source)
-  vim.bo[state.buf].tabstop = vim.bo[source].tabstop
-  local name = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(source), ":.")
+  local title = "What the model sees"
+  state.source, state.uri, state.shown = source, uri_of(source), nil
+  if state.uri then
+    vim.b[state.buf].cordon_uri = state.uri
+    vim.bo[state.buf].tabstop = vim.bo[source].tabstop
+    title = title .. " of " .. vim.fn.fnamemodify(vim.api.nvim_buf_get_name(source), ":.")
+  end
   for _, win in ipairs(vim.fn.win_findbuf(state.buf)) do
     -- A bar on one side only would put the lines out of level.
-    local bar = window.bar("What the model sees of " .. name)
+    local bar = window.bar(title)
     window.set(win, { statusline = bar, winbar = vim.wo[window.of(source) or win].winbar ~= "" and bar or "" })
   end
   fetch()
+end
+
+--- Follows another file, or another name, if the windows now show one.
+local function keep_up()
+  if not (live and window.of(live.buf)) then
+    return
+  end
+  local source = source_in_sight(live.source) or live.source
+  if source ~= live.source or uri_of(source) ~= live.uri then
+    follow(live, source)
+  end
 end
 
 local function close()
@@ -159,16 +209,8 @@ local function watch(state)
   local group = vim.api.nvim_create_augroup("cordon.view", {})
   vim.api.nvim_create_autocmd({ "CursorMoved", "CursorMovedI", "WinScrolled" }, { group = group, callback = align })
   vim.api.nvim_create_autocmd("WinResized", { group = group, callback = pad })
-  vim.api.nvim_create_autocmd({ "BufEnter", "BufFilePost" }, {
-    group = group,
-    callback = vim.schedule_wrap(function(event)
-      local buf = vim.api.nvim_get_current_buf()
-      local other = buf ~= state.source or event.event == "BufFilePost"
-      if live == state and other and buffers.is_file(buf) and window.of(state.buf) then
-        follow(state, buf)
-      end
-    end),
-  })
+  local moves = { "BufEnter", "BufWinEnter", "BufFilePost", "BufUnload", "TabEnter" }
+  vim.api.nvim_create_autocmd(moves, { group = group, callback = vim.schedule_wrap(keep_up) })
   vim.api.nvim_create_autocmd("BufWipeout", {
     group = group,
     buffer = state.buf,
@@ -179,11 +221,15 @@ local function watch(state)
   })
 end
 
----@param at Cordon.Target
-function M.open(at)
-  close()
-  live = { buf = window.buffer("what the model sees", at.uri), source = at.buf, rows = {} }
-  local win = vim.api.nvim_open_win(live.buf, false, { split = "right" })
+---@param source integer
+---@param win? integer the window to take, in place of a new one
+local function open(source, win)
+  live = { buf = window.buffer(NAME, vim.uri_from_bufnr(source)), source = source, rows = {} }
+  if win then
+    vim.api.nvim_win_set_buf(win, live.buf)
+  else
+    win = vim.api.nvim_open_win(live.buf, false, { split = "right" })
+  end
   window.set(win, window.PLAIN, {
     number = true,
     signcolumn = "yes",
@@ -194,7 +240,35 @@ function M.open(at)
   })
   window.map(live.buf, { { "<CR>", "go to this line of the source", jump }, { "q", "close", close } })
   watch(live)
-  follow(live, at.buf)
+  follow(live, source)
+end
+
+--- Fills the window that a restored session has left empty.
+local function revive()
+  for _, buf in ipairs(vim.fn.tabpagebuflist()) do
+    local source = vim.api.nvim_buf_get_name(buf) == "cordon://" .. NAME and source_in_sight()
+    if source then
+      local win = assert(window.of(buf))
+      window.set(win, { winfixbuf = false })
+      vim.api.nvim_buf_set_name(buf, "")
+      vim.bo[buf].bufhidden = "wipe"
+      return open(source, win)
+    end
+  end
+end
+
+M.renew = window.debounced(30, function()
+  if live then
+    fetch()
+  else
+    revive()
+  end
+end)
+
+---@param at Cordon.Target
+function M.open(at)
+  close()
+  open(at.buf)
 end
 
 ---@param at Cordon.Target
