@@ -115,6 +115,7 @@ func (c *invocation) lockPath() (any, error) {
 	}
 	c.inform(fmt.Sprintf("%s is %s (%s)", rule.Path, level, display.Count(files, "file")))
 	if level.Concealed() {
+		c.announced.Delete(rule.Path) // A new rule is always news, unlike one more zone in a file.
 		c.announceCopies(rule.Path)
 	}
 	c.documents.forgetInspections()

@@ -200,6 +200,7 @@ func TestALostZoneClosesItsFileUntilItIsRelockedOrDropped(t *testing.T) {
 		ed := startEditor(t, root, inUTF16)
 		uri := ed.open("shop.py")
 		ed.hears(published, "cannot be found")
+		equal(t, ed.actions(on(uri, 2))[0].Title, "Cordon: show the journal")
 		ed.pick(uri, 2, remedy)
 		equal(t, strings.Contains(ed.view(uri), "0.07"), shown)
 	}

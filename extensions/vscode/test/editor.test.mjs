@@ -123,7 +123,7 @@ describe("the packaged extension", { skip: missingPrograms() }, () => {
     }
     await user.run("Cordon: List All Zones");
     await user.row(/contracts.*closed/).waitFor();
-    await user.row(/interface.*lines 4–7 · returns cents/).waitFor();
+    await user.row(/discount.*interface · lines 4–7 · returns cents/).waitFor();
     assert.throws(() => bench.cordon(project, "view", "contracts/terms.txt"), /closed|not exist/);
   });
 

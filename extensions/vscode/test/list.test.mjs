@@ -77,7 +77,7 @@ describe("the list of zones", { skip: missingPrograms() }, () => {
 
   it("says that a closed folder has copies, and releases them in one step", async () => {
     await user.row("docs").click({ button: "right" });
-    await user.menu("Lock File or Folder");
+    await user.menu("Cordon", /Lock File or Folder/);
     await user.pick("closed");
     await bench.page.locator(".notification-toast", { hasText: "docs has 2 copies in 2 files" }).waitFor();
     await user.run("Cordon: List All Zones");

@@ -89,7 +89,7 @@ export class Cells implements vscode.NotebookCellStatusBarItemProvider {
       ...zones.map((zone) => ({
         ...item(
           zone.wholeCell ? labelOf(zone) : `${labelOf(zone)} · lines ${zone.start}-${zone.end}`,
-          [meanings[zone.level], zone.privateNote].filter(Boolean).join("\n"),
+          [meanings[zone.binds ?? zone.level], zone.privateNote].filter(Boolean).join("\n"),
         ),
         command: button("Change the level", "lockCell", cell),
       })),

@@ -21,11 +21,11 @@ function tintType(level: Level): vscode.TextEditorDecorationType {
 // Only a zone's first line has an icon: a click on one sets no breakpoint.
 function headType(level: AnyLevel, meaning = ""): vscode.TextEditorDecorationType {
   const { light, dark } = iconOf(level);
+  const gutterIconSize = `16px; ${gutterHover(`${level}: ${meaning}`)}`;
   return vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    light: { gutterIconPath: light },
-    dark: { gutterIconPath: dark },
-    gutterIconSize: `14px; ${gutterHover(`${level}: ${meaning}`)}`,
+    light: { gutterIconPath: light, gutterIconSize },
+    dark: { gutterIconPath: dark, gutterIconSize },
     // The API has no size or opacity for a label, so they ride on textDecoration.
     after: {
       color: colourOf(level),
@@ -65,18 +65,19 @@ function headsOf({ level, zones }: Zones): Head[] {
   return [...byLine.values()];
 }
 
-/** Returns the stretches of lines in which `level` is the strongest. */
+/** Returns the stretches of lines that `level` binds. They do not overlap, so no line is tinted twice. */
 function stretches(zones: Zone[], level: Level): vscode.Range[] {
-  const stronger = zones.filter((zone) => rankOf(bindingOf(zone)) < rankOf(level));
-  let parts: { start: number; end: number }[] = zones.filter((zone) => bindingOf(zone) === level);
-  for (const cut of stronger) {
-    parts = parts
+  type Span = { start: number; end: number };
+  const without = (parts: Span[], cut: Span): Span[] =>
+    parts
       .flatMap(({ start, end }) => [
         { start, end: Math.min(end, cut.start - 1) },
         { start: Math.max(start, cut.end + 1), end },
       ])
       .filter(({ start, end }) => start <= end);
-  }
+  let parts: Span[] = [];
+  for (const zone of zones) if (bindingOf(zone) === level) parts = [...without(parts, zone), zone];
+  for (const zone of zones) if (rankOf(bindingOf(zone)) < rankOf(level)) parts = without(parts, zone);
   return parts.map(({ start, end }) => rangeOf(start, end));
 }
 
