@@ -46,6 +46,10 @@ func TestEveryMarkHasTheLevelThatBindsItsLine(t *testing.T) {
 	contains(t, ed.result("textDocument/hover", on(uri, 9)), `"Cordon: **readonly**, the whole file`)
 	contains(t, ed.result("textDocument/hover", on(uri, 4)), `"Cordon: **hidden**`, "Also readonly, the whole file")
 	ed.hears(published, "readonly (overrides confirm): lines 6-10")
+	script(t)
+	for line, why := range map[int]string{5: "these lines are hidden", 9: "the file is readonly"} {
+		ed.asksUntil("cordon/status", object{"uri": uri, "position": object{"line": line - 1, "character": 0}}, why)
+	}
 }
 
 func TestTheFirstCodeActionReleasesNothing(t *testing.T) {

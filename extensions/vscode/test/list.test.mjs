@@ -52,6 +52,7 @@ describe("the list of zones", { skip: missingPrograms() }, () => {
       ".gitignore": "out/\n",
       "out/report.txt": "all is well\n",
     });
+    // Set CORDON_TEST_THEME to the name of a theme to get the pictures in that.
     await bench.start(process.env.CORDON_TEST_THEME && { "workbench.colorTheme": process.env.CORDON_TEST_THEME });
     cordon("lock", "pricing.py:4-7");
     cordon("lock", "pricing.py:5-6", "--level", "explain");

@@ -59,13 +59,13 @@ func (c *Conversation) Cursor(path string, line, column int) (*draft.Cursor, err
 	if line < 0 || line >= len(h.Source.Lines) {
 		return nil, errors.New("the cursor is outside the file")
 	}
-	if f.Level.Protected() {
-		return nil, fmt.Errorf("the file is %s", f.Level)
-	}
 	for _, seg := range f.Base.Segments {
-		if seg.Level.Protected() && seg.Span.Has(line) {
+		if seg.Level.Protected() && seg.Level > f.Level && seg.Span.Has(line) {
 			return nil, fmt.Errorf("these lines are %s", seg.Level)
 		}
+	}
+	if f.Level.Protected() {
+		return nil, fmt.Errorf("the file is %s", f.Level)
 	}
 	cursor := &draft.Cursor{File: f, Line: line, Row: f.Base.RowsOf(text.Line(line)).Start}
 	real, row := h.Source.Lines[line], f.Base.Rows[cursor.Row]
