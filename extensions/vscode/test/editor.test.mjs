@@ -368,7 +368,7 @@ describe("the packaged extension", { skip: missingPrograms() }, () => {
   step("shows a request from the journal", async () => {
     await user.run("Cordon: Show the Journal");
     await user.row("Sent to replay").first().click();
-    await user.line('"messages"').waitFor();
+    await user.clickLens("Show the exact bytes", user.line('"messages"'), "visible");
   });
 
   step("shows the audit", async () => {
