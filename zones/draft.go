@@ -1,6 +1,8 @@
 package zones
 
 import (
+	"cmp"
+
 	"cordon/zones/internal/conceal"
 	"cordon/zones/internal/draft"
 	"cordon/zones/internal/view"
@@ -55,6 +57,12 @@ func (d *Draft) Rename(name, newName string) error {
 func (d *Draft) Pending() (bool, error) {
 	p, err := d.project.user.Proposal()
 	return err == nil && len(p.Files) > 0, err
+}
+
+// FirstRun returns the run that began the proposal, which tells it from earlier ones. It is "" if there is none.
+func (d *Draft) FirstRun() (string, error) {
+	p, err := d.project.user.Proposal()
+	return cmp.Or(p.First, p.Run), err
 }
 
 // A ViewChange is the proposal's change to one file, as a model may know it.

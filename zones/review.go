@@ -40,7 +40,7 @@ type (
 	Hunk apply.Hunk
 	// Dropped is a change that Apply removes from the proposal, with the reason.
 	Dropped apply.Dropped
-	// An UndoPoint is what one apply made of one run's hunks, and can take back.
+	// An UndoPoint is what has been applied of one run's hunks, and can be taken back.
 	UndoPoint apply.UndoPoint
 )
 
@@ -66,7 +66,7 @@ func (p *Project) Review() (*Review, error) {
 }
 
 // Discard drops the whole proposal, and reports whether there was one.
-func (p *Project) Discard() (found bool, err error) { return p.user.Discard() }
+func (p *Project) Discard() (found bool, err error) { return apply.Discard(p.user.Project) }
 
 // Hunks returns the hunks of all changes.
 func (r *Review) Hunks() (hunks []*Hunk) {
@@ -138,10 +138,10 @@ func (r *Review) Apply(editor Editor) (applied int, err error) {
 	return r.inner.Apply(editor.inner())
 }
 
-// UndoPoints returns what can be undone, newest first.
+// UndoPoints returns the runs that can be undone, the last applied first.
 func (p *Project) UndoPoints() ([]UndoPoint, error) {
 	points, err := apply.UndoPoints(p.user.Project)
-	return each(points, func(u apply.UndoPoint) UndoPoint { return UndoPoint(u) }), err
+	return each(apply.ByRun(points), func(u apply.UndoPoint) UndoPoint { return UndoPoint(u) }), err
 }
 
 // Undo takes back all that a run applied, or the last run if run is "", in one step or not at all. What the user has

@@ -61,6 +61,7 @@ func (r *Review) Apply(editor Editor) (applied int, err error) {
 	}
 	err = now.commit(editor, func(tx *ledger.Tx, steps []*step) error {
 		now.putUndoPoints(tx, steps)
+		tx.Writes = append(tx.Writes, putDecisions(r.snapshot.Project, now.decisions())...)
 		return r.snapshot.Project.PutProposal(tx, now.rest())
 	})
 	if err != nil {
@@ -177,7 +178,7 @@ func (s *step) inEditor() bool { return s.source != nil && s.source.Open }
 // rest returns what stays of the proposal once the accepted hunks are made and the declined ones dropped.
 func (r *Review) rest() *proposal.Proposal {
 	rest := &proposal.Proposal{Serial: r.Proposal.Serial, Run: r.Proposal.Run, Task: r.Proposal.Task}
-	rest.Earlier = r.Proposal.Earlier
+	rest.Earlier, rest.First = r.Proposal.Earlier, r.Proposal.First
 	for _, c := range r.Changes {
 		f := *c.file
 		f.Edits, f.Conflicts = nil, nil

@@ -17,10 +17,14 @@ import (
 // keptUndoPoints is how many undo points are kept.
 const keptUndoPoints = 100
 
+// undoLayout is the name of an undo point's file, which is its time in UTC.
+const undoLayout = "20060102T150405.000000000.json"
+
 // An UndoPoint is what one apply made of one run's hunks, and can take back.
 type UndoPoint struct {
 	Run, Task string
 	Files     []string
+	Time      time.Time
 
 	// name is the state file, and back the proposal in it.
 	name string
@@ -39,7 +43,7 @@ func (r *Review) putUndoPoints(tx *ledger.Tx, steps []*step) {
 			}
 		}
 		if len(back.Files) > 0 {
-			name := p.StateName(filepath.Join("undo", now.Add(time.Duration(i)).Format("20060102T150405.000000000")+".json"))
+			name := p.StateName(filepath.Join("undo", now.Add(time.Duration(i)).Format(undoLayout)))
 			names, tx.Writes = append(names, name), append(tx.Writes, p.State.Put(name, back))
 		}
 	}
@@ -116,10 +120,23 @@ func UndoPoints(p *project.Project) (points []UndoPoint, err error) {
 		}
 		back.InCells()
 		point := UndoPoint{Run: back.Run, Task: back.Task, name: name, back: back}
+		point.Time, _ = time.Parse(undoLayout, filepath.Base(name))
 		for _, f := range back.Files {
 			point.Files = append(point.Files, cmp.Or(f.To, f.From))
 		}
 		points = append(points, point)
 	}
 	return points, nil
+}
+
+// ByRun joins the points of each run, since an undo takes back all of them. A run has the time of its newest point.
+func ByRun(points []UndoPoint) (runs []UndoPoint) {
+	for _, point := range points {
+		if i := slices.IndexFunc(runs, func(o UndoPoint) bool { return o.Run == point.Run }); i >= 0 {
+			runs[i].Files = proposal.Union(runs[i].Files, point.Files...)
+		} else {
+			runs = append(runs, point)
+		}
+	}
+	return runs
 }

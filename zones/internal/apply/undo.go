@@ -32,24 +32,35 @@ func (c *Conflict) Error() string {
 // Undo takes back all that a run applied, or the last run if run is "", in one step or not at all.
 // The files named in keep stay as they are, and can then no longer be undone. editor is as for Apply.
 func Undo(c *conceal.Concealer, run string, keep []string, editor Editor) (undone UndoPoint, err error) {
-	p := c.Project
-	points, err := UndoPoints(p)
+	points, err := UndoPoints(c.Project)
 	if err != nil {
 		return undone, err
 	}
 	if len(points) == 0 {
 		return undone, errors.New("there is nothing to undo")
 	}
-	undone.Run = cmp.Or(run, points[0].Run)
+	run = cmp.Or(run, points[0].Run)
+	if points = slices.DeleteFunc(points, func(point UndoPoint) bool { return point.Run != run }); len(points) == 0 {
+		return undone, fmt.Errorf("run %s has nothing to undo; `cordon undo --list` shows the runs that have", run)
+	}
+	if undone, err = undo(c, points, keep, editor); err != nil {
+		return undone, err
+	}
+	var decisions []Decision
+	for _, path := range undone.Files {
+		decisions = append(decisions, Decision{Kind: Undone, Run: run, Path: path})
+	}
+	return undone, saveDecisions(c.Project, decisions)
+}
+
+// undo takes back points, which are newest first. The result has the name of the first one's run.
+func undo(c *conceal.Concealer, points []UndoPoint, keep []string, editor Editor) (undone UndoPoint, err error) {
+	p := c.Project
+	undone.Run, undone.Task = points[0].Run, points[0].Task
 	back, forget := &proposal.Proposal{}, []state.Write{}
 	for _, point := range points {
-		if point.Run == undone.Run {
-			continueWith(back, point.back)
-			undone.Task, forget = point.Task, append(forget, p.State.Drop(point.name))
-		}
-	}
-	if len(forget) == 0 {
-		return undone, fmt.Errorf("run %s has nothing to undo; `cordon undo --list` shows the runs that have", run)
+		continueWith(back, point.back)
+		forget = append(forget, p.State.Drop(point.name))
 	}
 	for _, path := range keep {
 		name, err := p.Name(path)

@@ -41,12 +41,12 @@ type Sent struct {
 
 type sentFile struct {
 	Sent
-	// name is the real one. zones are the IDs of the concealed zones, and markers is how many markers there were.
-	name    string
-	zones   []string
-	markers int
-	// created is set for a file that the model made. The model must not learn whether a closed file has that name.
-	created bool
+	// Name is the real one. Zones are the IDs of the concealed zones, and Markers is how many markers there were.
+	Name    string
+	Zones   []string
+	Markers int
+	// Created is set for a file that the model made. The model must not learn whether a closed file has that name.
+	Created bool
 }
 
 // Sent returns the files that the conversation has been sent, sorted.
@@ -93,21 +93,21 @@ func (c *Conversation) Withdrawn() (bool, error) {
 }
 
 func (was *sentFile) withdrawn(r *Renderer) (bool, error) {
-	f, err := r.Snapshot.Source(was.name)
+	f, err := r.Snapshot.Source(was.Name)
 	switch {
 	case err != nil:
 		return false, err
 	case f.Verdict.Unparsed:
-		return gained(was.zones, concealedIDs(f.File)), nil
+		return gained(was.Zones, concealedIDs(f.File)), nil
 	case !f.Visible():
-		return f.Closed() && !was.created, nil
-	case was.created && len(f.Authored) == 0:
+		return f.Closed() && !was.Created, nil
+	case was.Created && len(f.Authored) == 0:
 		return false, nil // The model's file was not applied, so this is some other one.
 	case f.Verdict.Level == zone.Interface:
-		return gained(was.zones, concealedIDs(f.File)), nil // A new function there has a new marker, and was never sent.
+		return gained(was.Zones, concealedIDs(f.File)), nil // A new function there has a new marker, and was never sent.
 	}
 	zones, err := r.Zones(f)
-	return page.Markers(zones) > was.markers || gained(was.zones, concealedIDs(f.File)), err
+	return page.Markers(zones) > was.Markers || gained(was.Zones, concealedIDs(f.File)), err
 }
 
 // gained reports whether now has an item that was lacks.
@@ -146,18 +146,18 @@ func (log *sentLog) begin(r *Renderer, allowed []string) {
 func (log *sentLog) add(h *Handle) {
 	log.learn(slices.Collect(maps.Values(h.Masks)))
 	// Once a new file is applied, the user can lock it.
-	now := &sentFile{Sent: Sent{Path: h.Name}, name: cmp.Or(h.Change.From, h.Change.To), created: h.Source == nil}
+	now := &sentFile{Sent: Sent{Path: h.Name}, Name: cmp.Or(h.Change.From, h.Change.To), Created: h.Source == nil}
 	if h.Source != nil {
-		now.zones = concealedIDs(h.Source.File)
+		now.Zones = concealedIDs(h.Source.File)
 	}
 	for _, seg := range h.Base.Concealed() {
-		now.markers, now.Concealed = now.markers+1, now.Concealed+seg.Span.Len()
+		now.Markers, now.Concealed = now.Markers+1, now.Concealed+seg.Span.Len()
 	}
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	if was, ok := log.files[now.Path]; ok {
-		now.markers = min(now.markers, was.markers)
-		now.zones = slices.DeleteFunc(now.zones, func(id string) bool { return !slices.Contains(was.zones, id) })
+		now.Markers = min(now.Markers, was.Markers)
+		now.Zones = slices.DeleteFunc(now.Zones, func(id string) bool { return !slices.Contains(was.Zones, id) })
 	} else if log.files == nil {
 		log.files = map[string]*sentFile{}
 	}

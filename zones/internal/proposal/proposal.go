@@ -23,40 +23,8 @@ type Proposal struct {
 	Files []*Change `json:"files"`
 	// Earlier are the runs before that one which still have changes here, oldest first.
 	Earlier []Run `json:"earlier,omitempty"`
-}
-
-// A Run is the name of a run, with what it was asked.
-type Run struct {
-	Name string `json:"name"`
-	Task string `json:"task"`
-}
-
-// Runs returns the runs that have changes in p, and the last run in any case, oldest first.
-func (p *Proposal) Runs() (runs []Run) {
-	var names []string
-	for _, f := range p.Files {
-		names = Union(names, f.Run)
-		for _, e := range f.Edits {
-			names = Union(names, e.Run)
-		}
-	}
-	for _, name := range names { // A proposal from an earlier release has no list of its runs.
-		if name != p.Run && !slices.ContainsFunc(p.Earlier, func(run Run) bool { return run.Name == name }) {
-			runs = append(runs, Run{Name: name})
-		}
-	}
-	for _, run := range p.Earlier {
-		if run.Name != p.Run && slices.Contains(names, run.Name) {
-			runs = append(runs, run)
-		}
-	}
-	return append(runs, Run{p.Run, p.Task})
-}
-
-// ChangedBy makes run the last one that changed p.
-func (p *Proposal) ChangedBy(run Run) {
-	p.Earlier = slices.DeleteFunc(p.Runs(), func(o Run) bool { return o.Name == run.Name || o.Name == "" })
-	p.Run, p.Task = run.Name, run.Task
+	// First is the run that began the proposal. It stays until no change is left.
+	First string `json:"first,omitempty"`
 }
 
 // A Change is the pending change to one file.
