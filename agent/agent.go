@@ -7,6 +7,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -43,7 +44,7 @@ type Session struct {
 	tests *tester
 
 	author *conversation
-	tasks  []Task
+	tasks  []pastTask
 	// withdrawn means that a tool found something that the author has read to be concealed now. restart clears it.
 	withdrawn bool
 	// probedTokens is the server's count of the last request of Probe.
@@ -67,9 +68,14 @@ func (u User) approves(ctx context.Context, question string) bool {
 }
 
 // Open starts a conversation about project. If no model is configured, the error says what to set.
-func Open(project *zones.Project) (*Session, error) {
+func Open(project *zones.Project) (*Session, error) { return open(project, "") }
+
+// open is like Open. If name is set, that model of the author's server takes the author's place.
+func open(project *zones.Project, name string) (*Session, error) {
 	s, err := newSession(project)
 	if err == nil {
+		s.settings.Author.Name = cmp.Or(name, s.settings.Author.Name)
+		s.author = s.newConversation(s.settings.Author, s.author.prompt, s.author.tools)
 		err = s.settings.Author.Check()
 	}
 	if err == nil {
@@ -132,6 +138,10 @@ type Task struct {
 	Start, End int
 	// Folder, if it is set, is where the user is, as a path from the project's root.
 	Folder string
+	// Open, if it is set, is the file that the user is in, as a path from the root, and Cursor their line or 0.
+	// The model is told only its name.
+	Open   string
+	Cursor int
 	// Unchecked skips the tests, the analysers and the reviewer. TestCommand, if set, is the shell line for the tests.
 	Unchecked   bool
 	TestCommand string
@@ -144,6 +154,13 @@ type Event struct {
 	// Tool is set for a step, and for its failure or refusal.
 	Tool string `json:"tool,omitempty"`
 	Text string `json:"text"`
+	// Path, if it is set, is the file that the event is about, from the project's root. Start and End are lines of it.
+	Path  string `json:"path,omitempty"`
+	Start int    `json:"start,omitempty"`
+	End   int    `json:"end,omitempty"`
+	// In a Chat, Run is set for the user's message and their decisions, and Turn counts their messages from 1.
+	Run  string `json:"run,omitempty"`
+	Turn int    `json:"turn,omitempty"`
 }
 
 // These are the kinds of Event.
@@ -153,7 +170,7 @@ const (
 	EventStep     = "step"     // a tool is called; Text is its path, pattern or command
 	EventFailed   = "failed"   // the step failed; Text is what the model is told
 	EventRefused  = "refused"  // the guard refused the step; Text is what the model is told
-	EventNotice   = "notice"   // a message from Cordon; the text of an unfinished reply starts over
+	EventNotice   = "notice"   // a message from Cordon; text after it belongs to another reply
 	EventPlan     = "plan"     // the model's plan, a step on each line
 	EventTest     = "test"     // Cordon runs the tests or the analysers, or has their result
 	EventReview   = "review"   // the reviewer starts, or has its findings
@@ -179,12 +196,12 @@ type run struct {
 	sites map[string]bool
 }
 
-func (s *Session) newRun(ctx context.Context, task Task, report func(Event)) *run {
+func (s *Session) newRun(ctx context.Context, name string, task Task, report func(Event)) *run {
 	r := &run{Session: s, ctx: ctx, task: task, report: report, sites: map[string]bool{}}
-	r.Outcome.Run = newRunName()
+	r.Outcome.Run = name
 	s.draft.Begin(r.Outcome.Run, task.Text.String())
 	s.tests = s.newTester(r.Outcome.Run, task.TestCommand, report)
-	host := tools.Host{Ask: r.ask, Plan: func(plan string) { r.tell(EventPlan, plan) }, Fetch: r.fetch, Install: r.install}
+	host := tools.Host{Ask: r.askAndRemember, Plan: func(plan string) { r.tell(EventPlan, plan) }, Fetch: r.fetch, Install: r.install}
 	commands := s.commands(r.Outcome.Run, report)
 	commands.Tests = s.tests.tool
 	s.author.tools = tools.New(s.draft, commands, host)
@@ -194,6 +211,15 @@ func (s *Session) newRun(ctx context.Context, task Task, report func(Event)) *ru
 func newRunName() string { return time.Now().Format("0102-1504-") + strings.ToLower(rand.Text()[:4]) }
 
 func (r *run) tell(kind, text string) { r.report(Event{Kind: kind, Text: text}) }
+
+// askAndRemember is ask, for the author. A later Talk is told of the question and of its answer.
+func (r *run) askAndRemember(ctx context.Context, question string, choices []string) (string, error) {
+	answer, err := r.ask(ctx, question, choices)
+	if answer != "" {
+		r.remember(question + "\n(The user answered: " + answer + ")")
+	}
+	return answer, err
+}
 
 // ask shows the model's question to the user. The answer is typed text, so it passes the filter.
 func (r *run) ask(ctx context.Context, question string, choices []string) (string, error) {
@@ -222,16 +248,24 @@ func (r *run) ask(ctx context.Context, question string, choices []string) (strin
 // result. Whatever the error, the edits made so far stay in the proposal, and
 // the session can take another task.
 func (s *Session) Run(ctx context.Context, task Task, report func(Event)) (Outcome, error) {
-	r := s.newRun(ctx, task, report)
-	opening, err := s.opening(task)
+	return s.newRun(ctx, newRunName(), task, report).work("")
+}
+
+// work does the run's task. news, if there is any, goes before the user's words.
+func (r *run) work(news string) (Outcome, error) {
+	if last := len(r.tasks) - 1; last >= 0 && r.tasks[last].Stopped {
+		news = stoppedBefore + news
+	}
+	attached, err := r.attached(r.task, r.report)
 	if err != nil {
 		return r.Outcome, err
 	}
-	s.tasks = append(s.tasks, task)
-	changed, err := r.write(opening)
+	r.tasks = append(r.tasks, pastTask{r.task, memory{Run: r.Outcome.Run, News: news, Attached: attached}})
+	changed, err := r.write(news + opening(r.task, attached))
 	if err == nil && changed {
 		err = r.check()
 	}
+	r.tasks[len(r.tasks)-1].Stopped = r.ctx.Err() != nil
 	return r.Outcome, err
 }
 

@@ -47,57 +47,96 @@ func (c *conversation) say(text string) {
 	c.messages[last].Text = strings.TrimSpace(c.messages[last].Text + "\n\n" + text)
 }
 
-// opening returns the message that gives the model a task.
-func (s *Session) opening(task Task) (string, error) {
-	text := task.Text.String()
+// A pastTask is a task that the session has taken.
+type pastTask struct {
+	Task
+	memory
+}
+
+const (
+	earlier       = "An earlier request, already dealt with: "
+	stoppedBefore = "(The user stopped your last turn before it was finished.)\n\n"
+)
+
+// opening returns the message that gives the model a task, with what is attached to it.
+func opening(task Task, attached string) string {
 	if task.Diagnostic.String() != "" {
-		text += "\n\nThe editor reports: " + task.Diagnostic.String()
+		attached = "\n\nThe editor reports: " + task.Diagnostic.String() + attached
 	}
-	place, err := s.placeOf(task.Folder)
-	if text += place; task.Path == "" || err != nil {
-		return text, err
-	}
-	page, start, end, err := s.draft.Select(task.Path, task.Start, task.End)
+	return task.Text.String() + attached
+}
+
+// attached returns what the view has of the user's place, their selection and their mentions.
+func (s *Session) attached(task Task, report func(Event)) (string, error) {
+	text, err := s.placeOf(task)
 	if err != nil {
 		return "", err
 	}
-	text += fmt.Sprintf("\n\nThe user has selected lines %d-%d of ", start, end)
-	return text + tools.Show(page, start, end), nil
+	if task.Path != "" {
+		page, start, end, err := s.draft.Select(task.Path, task.Start, task.End)
+		if err != nil {
+			return "", err
+		}
+		text += fmt.Sprintf("\n\nThe user has selected lines %d-%d of ", start, end) + tools.Show(page, start, end)
+	}
+	mentioned, err := s.mentioned(task.Text.String(), report)
+	return text + mentioned, err
+}
+
+// remember adds some of the author's words to its reply to the current task.
+func (s *Session) remember(text string) {
+	task := &s.tasks[len(s.tasks)-1]
+	task.Reply = strings.TrimSpace(task.Reply + "\n\n" + text)
 }
 
 // Recall tells a new session what the user asked in an earlier one. The model's
-// side is not carried over, since the locks may have changed in between.
+// side is not carried over, since the locks may have changed in between. OpenTalk can tell whether they have.
 func (s *Session) Recall(typed ...string) error {
 	for _, text := range typed {
-		screened, err := s.Screen(text, alwaysMask)
-		if err != nil {
+		if err := s.recall(text, memory{}); err != nil {
 			return err
 		}
-		s.tasks = append(s.tasks, Task{Text: screened})
-		s.author.say(earlier + screened.String())
 	}
 	return nil
 }
 
-const earlier = "An earlier request, already dealt with: "
+// recall adds an earlier task to the author's conversation. The user's words pass the filter again.
+func (s *Session) recall(typed string, was memory) error {
+	screened, err := s.Screen(typed, alwaysMask)
+	if err != nil {
+		return err
+	}
+	s.tasks = append(s.tasks, pastTask{Task{Text: screened}, was})
+	if was.Reply == "" {
+		s.author.say(was.News + earlier + screened.String() + was.Attached)
+		return nil
+	}
+	s.author.say(was.News + screened.String() + was.Attached)
+	s.author.messages = append(s.author.messages, model.Message{Role: model.Assistant, Text: was.Reply})
+	return nil
+}
 
 func alwaysMask([]zones.Finding) zones.Choice { return zones.Mask }
 
 // restart drops the author's conversation. It keeps only the user's tasks, which pass the filter again.
-func (s *Session) restart() error {
+func (s *Session) restart() (err error) {
 	s.author.system, s.author.messages, s.withdrawn = "", nil, false
 	s.tests.forget()
-	for i, task := range s.tasks {
-		var err error
-		task.Diagnostic = zones.Screened{} // the user approved it before the locks changed
+	for i := range s.tasks {
+		// The user approved a diagnostic before the locks changed.
+		s.tasks[i].Diagnostic, s.tasks[i].memory = zones.Screened{}, memory{Run: s.tasks[i].Run}
+	}
+	for i := range s.tasks {
+		task := &s.tasks[i]
 		if task.Text, err = s.Screen(task.Text.String(), alwaysMask); err != nil {
 			return err
 		}
 		message := earlier + task.Text.String()
 		if i == len(s.tasks)-1 {
-			if message, err = s.opening(task); err != nil {
+			if task.Attached, err = s.attached(task.Task, func(Event) {}); err != nil {
 				return err
 			}
+			message = opening(task.Task, task.Attached)
 		}
 		s.author.say(message)
 	}

@@ -77,9 +77,16 @@ func (r *run) converse(c *conversation) (string, error) {
 // send gets the next reply. It starts the author afresh if the user has concealed
 // part of what was read, and drops old results as the conversation grows.
 func (r *run) send(c *conversation) (model.Reply, error) {
-	events := model.Events{Notice: func(text string) { r.tell(EventNotice, text) }}
+	var unfinished strings.Builder
+	events := model.Events{Notice: func(text string) {
+		unfinished.Reset()
+		r.tell(EventNotice, text)
+	}}
 	if c == r.author {
-		events.Text = func(text string) { r.tell(EventText, text) }
+		events.Text = func(text string) {
+			unfinished.WriteString(text)
+			r.tell(EventText, text)
+		}
 		events.Thinking = func(text string) { r.tell(EventThinking, text) }
 	}
 	if c.resultBytes() > maxResultBytes {
@@ -120,8 +127,20 @@ func (r *run) send(c *conversation) (model.Reply, error) {
 			events.Notice("The server has no tool calls for this model, so they go as text.")
 			c.textCalls = true
 		default:
+			// The user has read the start of the reply, and may ask the model to go on from there.
+			r.keep(c, model.Message{Role: model.Assistant, Text: unfinished.String()})
 			return reply, err
 		}
+	}
+}
+
+// keep adds a reply to the conversation, unless it is empty.
+func (r *run) keep(c *conversation, reply model.Message) {
+	if strings.TrimSpace(reply.Text) != "" || len(reply.Calls) > 0 {
+		c.messages = append(c.messages, reply)
+	}
+	if c == r.author {
+		r.remember(reply.Text)
 	}
 }
 
@@ -143,9 +162,7 @@ func requestOn(view *zones.View, run string) model.Request {
 // answer runs the calls of a reply, adds both to the conversation, and returns
 // a digest of the calls with their results. Every call gets a result, even after an error.
 func (r *run) answer(c *conversation, reply model.Message) (digest [sha256.Size]byte, err error) {
-	if strings.TrimSpace(reply.Text) != "" || len(reply.Calls) > 0 {
-		c.messages = append(c.messages, reply)
-	}
+	r.keep(c, reply)
 	results := model.Message{Role: model.User}
 	for _, call := range reply.Calls {
 		outcome := tools.Outcome{Text: "the run was stopped before this call", Failed: true}
@@ -166,7 +183,8 @@ func (r *run) answer(c *conversation, reply model.Message) (digest [sha256.Size]
 
 func (r *run) call(c *conversation, call model.Call) (tools.Outcome, error) {
 	subject := c.tools.Subject(call)
-	r.report(Event{Kind: EventStep, Tool: call.Name, Text: subject})
+	file, line := c.tools.Place(call)
+	r.report(Event{Kind: EventStep, Tool: call.Name, Text: subject, Path: openable(file), Start: line})
 	outcome, err := c.tools.Call(r.ctx, call)
 	switch {
 	case outcome.Refused:

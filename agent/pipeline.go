@@ -36,13 +36,16 @@ func (r *run) check() error {
 		if err := p.review(); err != nil {
 			return err
 		}
+	} else if last, err := reportOn(r.draft); err == nil && last != nil && last.Tests.NotRun != checksOff {
+		return nil
 	}
 	p.Run, p.TokensIn, p.TokensOut = r.Outcome.Run, r.InputTokens, r.OutputTokens
 	now, err := fingerprint(r.draft)
-	if err != nil {
+	first, firstErr := r.draft.FirstRun()
+	if err := cmp.Or(err, firstErr); err != nil {
 		return err
 	}
-	return reportShelf(r.draft).Put(p.Run, savedReport{p.Report, now})
+	return reportShelf(r.draft).Put(p.Run, savedReport{p.Report, now, first})
 }
 
 // verify runs the tests and the analysers until nothing new is wrong, the

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -162,6 +163,8 @@ func (t TestReport) forModel() []string {
 type savedReport struct {
 	Report
 	Fingerprint string `json:"fingerprint"`
+	// FirstRun is the run that began the proposal.
+	FirstRun string `json:"first_run,omitempty"`
 }
 
 func reportShelf(draft *zones.Draft) shelf.Shelf {
@@ -174,7 +177,22 @@ func fingerprint(draft *zones.Draft) (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", changes))), err
 }
 
-// LastReport returns the report on the pending proposal, or nil if the run that changed it last made none.
+// reportOn returns the latest report on the pending proposal, or nil.
+func reportOn(draft *zones.Draft) (*savedReport, error) {
+	first, err := draft.FirstRun()
+	for _, name := range reportShelf(draft).Names() {
+		var saved savedReport
+		found, err := reportShelf(draft).Get(name, &saved)
+		// A report of an earlier release has no first run, and the proposal of one counts its last run as that.
+		if err != nil || found && cmp.Or(saved.FirstRun, saved.Run) == first {
+			return &saved, err
+		}
+	}
+	return nil, err
+}
+
+// LastReport returns the latest report on the pending proposal, or nil if there is none. A run that
+// checks nothing leaves the report of an earlier one in place, so that a failure stays in sight.
 func LastReport(project *zones.Project) (*Report, error) {
 	review, err := project.Review()
 	if err != nil || len(review.Changes) == 0 {
@@ -184,8 +202,8 @@ func LastReport(project *zones.Project) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	var saved savedReport
-	if found, err := reportShelf(draft).Get(review.Run, &saved); !found {
+	saved, err := reportOn(draft)
+	if saved == nil || err != nil {
 		return nil, err
 	}
 	now, err := fingerprint(draft)

@@ -1,12 +1,10 @@
 package agent
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
-
-	"cordon/zones"
 )
 
 // This file tells a model where it works, and what the project asks of agents there. It reads only the view.
@@ -18,7 +16,7 @@ const maxRules = 32_000
 func (s *Session) rulesIn(folder string) (string, error) {
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
 		page, err := s.draft.Read(path.Join(folder, name))
-		if _, missing := errors.AsType[*zones.Refusal](err); missing {
+		if isRefusal(err) {
 			continue
 		} else if err != nil {
 			return "", err
@@ -44,18 +42,33 @@ func (s *Session) newRules(c *conversation, folder string) (all string, err erro
 	return all, nil
 }
 
-// placeOf returns the sentence that says where the user is. It is "" for the root, and for a folder that is closed.
-func (s *Session) placeOf(folder string) (string, error) {
-	if folder == "" || folder == "." {
+// placeOf returns the sentences that say where the user is. They leave out the root, and what is closed.
+func (s *Session) placeOf(task Task) (place string, err error) {
+	folder, err := s.visible(task.Folder)
+	if folder != "" {
+		place = fmt.Sprintf("\n\n(The user started this task in the folder %s/. Paths and commands still start at the root.)",
+			folder)
+	}
+	file, fileErr := s.visible(task.Open)
+	if file != "" && task.Cursor > 0 {
+		place += fmt.Sprintf("\n\n(The user has %s open, with the cursor on line %d.)", file, task.Cursor)
+	} else if file != "" {
+		place += fmt.Sprintf("\n\n(The user has %s open.)", file)
+	}
+	return place, cmp.Or(err, fileErr)
+}
+
+// visible returns the model's spelling of a path below the root, or "" if the model knows of no such path.
+func (s *Session) visible(name string) (string, error) {
+	if name == "" || name == "." {
 		return "", nil
 	}
-	shown, err := s.draft.Spelling(folder)
+	shown, err := s.draft.Spelling(name)
 	if err == nil {
 		_, err = s.draft.List(shown, "")
 	}
-	if _, missing := errors.AsType[*zones.Refusal](err); missing {
+	if isRefusal(err) {
 		return "", nil
 	}
-	const place = "\n\n(The user started this task in the folder %s/. Paths and commands still start at the root.)"
-	return fmt.Sprintf(place, strings.TrimSuffix(shown, "/")), err
+	return strings.TrimSuffix(shown, "/"), err
 }

@@ -113,6 +113,20 @@ func (b *Box) Subject(call model.Call) string {
 	return a.text(b.tools[i].params[0].name)
 }
 
+// Place returns the path of the one file that a call is about, as the model wrote it, and its first line, or 0.
+func (b *Box) Place(call model.Call) (file string, line int) {
+	if i := b.index(call.Name); i >= 0 && b.tools[i].params[0] == pathParam {
+		a, _ := b.tools[i].parse(call.Arguments)
+		return a.text("path"), a.number("start_line")
+	}
+	return "", 0
+}
+
+// List returns what list_files answers for a folder.
+func (b *Box) List(dir string) (string, error) {
+	return listFiles(context.Background(), b, args{"path": dir})
+}
+
 func (b *Box) index(name string) int {
 	return slices.IndexFunc(b.tools, func(t tool) bool { return t.name == name })
 }

@@ -1,0 +1,200 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cordon/agent/internal/tools"
+	"cordon/zones"
+)
+
+// This file has the mentions in a task: @path for a file or a folder, and @path#Name for a definition.
+// A path with spaces goes in double quotes. All of it reads only the view.
+
+const (
+	// maxMentions and maxMentionBytes limit what the mentions of one task add to it.
+	maxMentions, maxMentionBytes = 20, 200_000
+	// maxCompletions is how many mentions Completions offers.
+	maxCompletions = 30
+)
+
+// EventMention is the kind of an event that names something which a mention has added to the task.
+const EventMention = "mention"
+
+var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
+
+// mentioned returns what the mentions in text stand for, and reports each of them.
+func (s *Session) mentioned(text string, report func(Event)) (string, error) {
+	var all strings.Builder
+	var done []Event
+	for _, match := range mention.FindAllStringSubmatch(text, 5*maxMentions) {
+		typed := cmp.Or(match[1], match[2])
+		shown, event, err := s.showMention(typed)
+		// The mention may end a sentence.
+		if bare := strings.TrimRight(typed, `.,;:!?)'"`); isRefusal(err) && bare != typed && bare != "" {
+			shown, event, err = s.showMention(bare)
+		}
+		if err != nil && !isRefusal(err) {
+			return "", err
+		}
+		switch {
+		case err != nil:
+			if why := s.whyNotShown(typed, err); why != "" {
+				report(Event{Kind: EventNotice, Text: fmt.Sprintf("@%s is not attached: %s", typed, why)})
+			}
+		case slices.Contains(done, event):
+		case len(done) == maxMentions || all.Len()+len(shown) > maxMentionBytes:
+			const full = "@%s is not attached: a message takes %d mentions and %d kB. The model can still read it."
+			report(Event{Kind: EventNotice, Text: fmt.Sprintf(full, typed, maxMentions, maxMentionBytes/1000)})
+		default:
+			done = append(done, event)
+			report(event)
+			all.WriteString("\n\nThe user mentions " + shown)
+		}
+	}
+	return all.String(), nil
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*zones.Refusal](err)
+	return refused
+}
+
+// whyNotShown tells the user why a mention was refused. It is "" for a word that may be none, such as a decorator.
+func (s *Session) whyNotShown(typed string, refusal error) string {
+	if _, _, _, err := s.draft.Select(strings.TrimRight(typed, `.,;:!?)'"`), 1, 1); err != nil && !isRefusal(err) {
+		return err.Error() // The file is closed, and this says why.
+	} else if strings.Contains(typed, "#") {
+		return "the model can see no such definition"
+	} else if strings.Contains(typed, "/") {
+		return refusal.Error()
+	}
+	return ""
+}
+
+// showMention returns the text for one mention, and its event.
+func (s *Session) showMention(typed string) (string, Event, error) {
+	name, err := s.draft.Spelling(typed)
+	if err != nil {
+		return "", Event{}, err
+	}
+	page, err := s.draft.Read(name)
+	if err == nil {
+		return tools.Show(page, 0, 0), Event{Kind: EventMention, Text: page.Path, Path: openable(page.Path)}, nil
+	}
+	if at := strings.LastIndex(name, "#"); at > 0 {
+		return s.showSymbol(name[:at], name[at+1:], err)
+	}
+	files, listErr := s.author.tools.List(name)
+	if listErr != nil || files == path.Clean(name) { // It is missing, or a file that cannot be read.
+		return "", Event{}, err
+	}
+	folder := path.Clean(name) + "/"
+	return "the folder " + folder + ", which has:\n" + files, Event{Kind: EventMention, Text: folder}, nil
+}
+
+// showSymbol is showMention for the definitions of name in a file. missing is the error if there is none.
+func (s *Session) showSymbol(file, name string, missing error) (string, Event, error) {
+	page, err := s.draft.Read(file)
+	if err != nil {
+		return "", Event{}, err
+	}
+	last := name[strings.LastIndex(name, ".")+1:]
+	symbols, err := s.draft.Symbols(zones.Word(last), page.Path)
+	symbols = slices.DeleteFunc(symbols, func(d zones.Symbol) bool { return !strings.HasSuffix("."+d.Name, "."+name) })
+	if len(symbols) == 0 {
+		return "", Event{}, cmp.Or(err, missing)
+	}
+	shown := name + ", in "
+	for _, d := range symbols {
+		shown += tools.Show(page, d.Start, d.End)
+	}
+	event := Event{Kind: EventMention, Text: page.Path + "#" + name, Path: openable(page.Path), Start: symbols[0].Start}
+	return shown, event, nil
+}
+
+// openable returns a path that a model gave as the user's editor can open it, or "" if it cannot.
+func openable(name string) string {
+	name = path.Clean(strings.TrimPrefix(name, zones.MirrorPath+"/"))
+	if !filepath.IsLocal(name) || name == "." || strings.Contains(name, "masked_") {
+		return ""
+	}
+	return name
+}
+
+// Completions returns mentions, with their @, for what the user has typed after one. Folders end in a slash.
+// The best come first. No model gets any of it.
+func Completions(project *zones.Project, typed string) ([]string, error) {
+	draft, _, err := Sandbox(project)
+	if err != nil {
+		return nil, err
+	}
+	if typed, err = draft.Spelling(strings.Trim(typed, `"`)); err != nil {
+		return nil, err
+	}
+	var names []string
+	file, part, inFile := strings.Cut(typed, "#")
+	if !inFile {
+		if names, err = pathsIn(draft); err != nil {
+			return nil, err
+		}
+		file, part = ".", typed
+	}
+	if inFile || len(part) > 1 && !strings.ContainsAny(part, "/.") {
+		symbols, err := draft.Symbols(regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(part, ""))), file)
+		if err != nil && !isRefusal(err) {
+			return nil, err
+		}
+		for _, d := range symbols {
+			names = append(names, d.Path+"#"+d.Name)
+		}
+	}
+	return best(names, strings.ToLower(part)), nil
+}
+
+// pathsIn returns the files and the folders of a view.
+func pathsIn(view tools.View) ([]string, error) {
+	names, err := view.List(".", "")
+	folders := map[string]bool{}
+	for _, name := range names {
+		for dir := path.Dir(name); dir != "." && !folders[dir+"/"]; dir = path.Dir(dir) {
+			folders[dir+"/"] = true
+		}
+	}
+	return slices.AppendSeq(names, maps.Keys(folders)), err
+}
+
+// best returns mentions for the names that have part, which is in lower case. One whose last part starts with it
+// comes first, then a path before a definition, then the shorter.
+func best(names []string, part string) []string {
+	rank := func(name string) (rank int) {
+		name = strings.ToLower(strings.TrimSuffix(name, "/"))
+		separators := "/"
+		if strings.Contains(name, "#") {
+			separators, rank = "#.", 1
+		}
+		if !strings.HasPrefix(name[strings.LastIndexAny(name, separators)+1:], part) {
+			rank += 2
+		}
+		return rank
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !strings.Contains(strings.ToLower(name), part) || strings.ContainsAny(name, "\"\n")
+	})
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), len(a)-len(b), cmp.Compare(a, b)) })
+	names, mentions := slices.Compact(names), []string{}
+	for _, name := range names[:min(len(names), maxCompletions)] {
+		if strings.ContainsAny(name, " \t") {
+			name = `"` + name + `"`
+		}
+		mentions = append(mentions, "@"+name)
+	}
+	return mentions
+}
