@@ -253,6 +253,10 @@ func (t text) edits(lineEdits []zones.LineEdit) []protocol.TextEdit {
 			if e.Start > 0 && (e.Start == e.End || len(e.Lines) == 0) {
 				edit.Range.Start, edit.NewText = t.endOf(e.Start), strings.Join(append([]string{""}, e.Lines...), t.eol)
 			}
+		} else if e.Start > 0 && e.Start == len(t.rows)-1 && t.rows[e.Start] == "" {
+			// Neovim has no row after the final line end, and would make a blank line of it.
+			edit.Range = protocol.Range{Start: t.endOf(e.Start), End: t.endOf(e.Start)}
+			edit.NewText = strings.Join(append([]string{""}, e.Lines...), t.eol)
 		}
 		edits = append(edits, edit)
 	}
