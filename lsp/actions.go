@@ -34,7 +34,7 @@ func (s *server) codeActions(r *request, p *protocol.CodeActionParams) (any, err
 	switch d := s.documents.get(string(p.TextDocument.URI)); {
 	case d == nil:
 	case d.real == "":
-		fixes = diffCommands(d, d.selected(p.Range))
+		fixes = append(diffCommands(d, d.selected(p.Range)), journalCommands(d, d.selected(p.Range))...)
 	default:
 		in, at := s.documents.inspectionFor(r, d), d.scope(p.Range)
 		fixes = slices.Concat(answerCommands(d), workCommands(d), remedies(in, at.selected),

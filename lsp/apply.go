@@ -18,18 +18,26 @@ type verdict struct{ accept, confirm, decline []string }
 
 func (v verdict) hunks() []string { return slices.Concat(v.accept, v.confirm, v.decline) }
 
+// on returns a text that is the same for the same verdict on the same diff.
+func (v verdict) on(diffID string) string { return fmt.Sprint(diffID, v) }
+
 type applyResult struct {
-	Applied int `json:"applied"`
-	Pending int `json:"pending"`
+	Applied int      `json:"applied"`
+	Pending int      `json:"pending"`
+	Unsaved []string `json:"unsaved,omitempty"`
 }
 
 func (c *invocation) apply() (any, error) {
 	c.detach()
-	shown := c.reviews.state().diff
-	if shown == nil || shown.ID != c.Diff {
-		return nil, errNotShown
+	shown, v := c.reviews.state().diff, verdict{c.Accept, c.Confirm, c.Decline}
+	result, err := applyResult{}, errNotShown
+	if shown != nil && shown.ID == c.Diff {
+		result, err = c.applyAndShow(shown, v)
 	}
-	return c.applyAndShow(shown, verdict{c.Accept, c.Confirm, c.Decline})
+	if now := c.reviews.state(); errors.Is(err, errNotShown) && now.settled == v.on(c.Diff) {
+		return applyResult{Pending: now.pending}, nil // This is the second half of a double click.
+	}
+	return result, err
 }
 
 // applyAndShow carries out v, and then shows what is left or takes the user back to their file.
@@ -55,7 +63,8 @@ func (c *invocation) applyAndShow(shown *diff, v verdict) (result applyResult, e
 	} else {
 		c.returnToSource()
 	}
-	c.inform(message)
+	c.inform(message + c.unsavedNote())
+	result.Unsaved = c.unsaved
 	return result, nil
 }
 
@@ -88,7 +97,8 @@ func (r *reviews) apply(project *zones.Project, shown *diff, v verdict, edit zon
 		}
 	}
 	if applied, err = agent.Apply(project, review, edit); err == nil {
-		r.dropDiff() // The IDs of equal hunks shift once one of them is gone.
+		// The diff serves no longer, since the IDs of equal hunks shift once one of them is gone.
+		r.mu.with(func() { r.current.diff, r.current.settled = nil, v.on(shown.ID) })
 	}
 	return applied, err
 }

@@ -2,18 +2,15 @@ package lsp
 
 import (
 	"cmp"
-	"crypto/rand"
+	"context"
 	"errors"
-	"regexp"
 	"strings"
-	"time"
 
 	"cordon/agent"
 	"cordon/zones"
-	"cordon/zones/display"
 )
 
-// This file has the three commands that start a run: ask, fix and chat.
+// This file has the commands that start a run on some lines, and what they share with a chat.
 
 const (
 	fixInstruction = "Fix the problem that the editor reports."
@@ -46,7 +43,15 @@ func (c *invocation) ask(lines span) (any, error) {
 				"take the quoted code out of it and ask again")
 		}
 		task.Unchecked = true
-		return c.runAndReview(session, task, func(agent.Event) {})
+		return c.runAndReview(job{
+			session: session,
+			task:    task,
+			record:  func(agent.Event) {},
+			do: func(ctx context.Context, report func(agent.Event)) (agent.Outcome, error) {
+				report(agent.Event{Kind: agent.EventUser, Text: taskOf(task.Text.String())})
+				return session.Run(ctx, task, report)
+			},
+		})
 	})
 }
 
@@ -97,90 +102,12 @@ func (c *invocation) screenTask(s *agent.Session, instruction string, next func(
 	})
 }
 
-// runAndReview runs a task, and then has the proposal reviewed.
-func (c *invocation) runAndReview(session *agent.Session, task agent.Task, record func(agent.Event)) (any, error) {
+// runAndReview does a job, and then has the proposal reviewed.
+func (c *invocation) runAndReview(j job) (any, error) {
 	defer c.outliveTimeOut()()
-	out, err := c.run(session, task, record)
+	out, err := c.run(j)
 	if err == nil {
 		out.Review, err = c.offer(out)
 	}
 	return out, err
 }
-
-var chatID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-
-// A liveChat is the session of a chat between its turns. It is stale once the saved
-// chat has another number of events, or the configuration file has another stamp.
-type liveChat struct {
-	id          string
-	session     *agent.Session
-	events      int
-	configStamp string
-}
-
-func (c *invocation) chat() (any, error) {
-	c.Show, c.Chat = new(false), cmp.Or(c.Chat, strings.ToLower(rand.Text()))
-	instruction := strings.TrimSpace(c.Instruction)
-	switch {
-	case !chatID.MatchString(c.Chat):
-		return nil, errors.New(`a "chat" is up to 64 letters, digits, - and _`)
-	case instruction == "" && c.Diagnostic == "":
-		return nil, errors.New(`cordon.chat needs an "instruction"`)
-	}
-	c.detach()
-	history, err := agent.LoadChat(c.Project, c.Chat)
-	if err != nil && !errors.Is(err, agent.ErrNoChat) {
-		return nil, err
-	}
-	history.ID = c.Chat
-	live, err := c.resume(history)
-	if err != nil {
-		return nil, err
-	}
-	defer c.runs.putChat(live)
-	return c.screenTask(live.session, cmp.Or(instruction, fixInstruction), func(task agent.Task) (any, error) {
-		c.runs.takeChat(live.id) // A held question resumes here, after the chat was put back.
-		return c.runAndReview(live.session, task, func(e agent.Event) {
-			c.record(&history, e)
-			live.events = len(history.Events)
-		})
-	})
-}
-
-// record adds an event to a chat, and saves the chat when a turn opens or ends.
-func (c *invocation) record(history *agent.Chat, e agent.Event) {
-	isPiece := e.Kind == agent.EventText || e.Kind == agent.EventThinking
-	if last := len(history.Events) - 1; last >= 0 && isPiece && history.Events[last].Kind == e.Kind {
-		history.Events[last].Text += e.Text
-		return
-	}
-	history.Events = append(history.Events, e)
-	if e.Kind != agent.EventUser && e.Kind != eventDone && e.Kind != eventError {
-		return
-	}
-	history.Title, history.Time = cmp.Or(history.Title, display.Short(e.Text, 80)), time.Now()
-	if err := agent.SaveChat(c.Project, *history); err != nil {
-		c.editor.warn("this chat could not be saved: " + err.Error())
-	}
-}
-
-// resume returns a session that knows history. Nobody else uses it until the caller passes it to putChat.
-func (c *invocation) resume(history agent.Chat) (now *liveChat, err error) {
-	now = &liveChat{id: history.ID, events: len(history.Events), configStamp: zones.Stamp(agent.ConfigPath())}
-	if live := c.runs.takeChat(now.id); live != nil && live.events == now.events && live.configStamp == now.configStamp {
-		return live, nil
-	}
-	var typed []string
-	for _, e := range history.Events {
-		if e.Kind == agent.EventUser {
-			typed = append(typed, e.Text)
-		}
-	}
-	if now.session, err = agent.Open(c.Project); err != nil {
-		return nil, err
-	}
-	return now, now.session.Recall(typed...)
-}
-
-func listChats(q query) (any, error) { return agent.Chats(q.workspace.Project), nil }
-func loadChat(q query) (any, error)  { return agent.LoadChat(q.workspace.Project, q.Chat) }

@@ -52,8 +52,7 @@ func TestAChatStreamsGoesOnAndIsKept(t *testing.T) {
 
 	sent = script(t, done)
 	startEditor(t, ed.root, inUTF16).do("cordon.chat", saying(uri, told.Chat, "and tax?"))
-	contains(t, sent(), "what is total?", "thanks", "and tax?")
-	lacks(t, sent(), "adds **up**")
+	contains(t, sent(), "what is total?", "adds **up**", "thanks", "and tax?")
 }
 
 func TestWhatIsLockedOrListedDuringAChatIsInNoLaterRequest(t *testing.T) {

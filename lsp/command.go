@@ -31,6 +31,12 @@ type arguments struct {
 	// Show, if false, leaves showing and asking to the caller.
 	Show *bool `json:"show,omitempty"`
 
+	// Turn is the chat's turn to replace or to go back to, from 1. Text is code from one of its replies.
+	Turn     int                `json:"turn,omitempty"`
+	Model    string             `json:"model,omitempty"`
+	Position *protocol.Position `json:"position,omitempty"`
+	Text     string             `json:"text,omitempty"`
+
 	// Cell names a notebook's cell in place of a range. It counts from 1, among Cells if the editor gives those.
 	Cell  int              `json:"cell,omitempty"`
 	Cells []zones.OpenCell `json:"cells,omitempty"`
@@ -65,6 +71,8 @@ type invocation struct {
 	document *document
 	// token is the one that the editor gave for reports of progress, or nil.
 	token protocol.ProgressToken
+	// unsaved has the open files that the command has changed.
+	unsaved []string
 }
 
 // shows reports whether the server is to show the user what happens. If not, the caller does.
@@ -137,6 +145,9 @@ var commands = map[string]func(*invocation) (any, error){
 	"cordon.undo":         (*invocation).undo,
 	"cordon.fix":          (*invocation).fix,
 	"cordon.chat":         (*invocation).chat,
+	"cordon.goBack":       (*invocation).goBack,
+	"cordon.models":       (*invocation).listModels,
+	"cordon.insert":       onLines((*invocation).insert),
 	"cordon.realRun":      (*invocation).realRun,
 	automaticCommand:      (*invocation).allowSuggestions,
 	toggleCommand:         (*invocation).toggleSuggestions,
@@ -148,7 +159,7 @@ const toggleCommand = "cordon.toggleSuggestions"
 // readingCommands change no text, lock or proposal, so an extension may use them when it hears of a change.
 var readingCommands = []string{
 	"cordon.view", "cordon.journal", "cordon.review", "cordon.explain", "cordon.realRun", "cordon.cancel", toggleCommand,
-	"cordon.audit", automaticCommand,
+	"cordon.audit", "cordon.models", automaticCommand,
 }
 
 func (s *server) executeCommand(r *request, p *protocol.ExecuteCommandParams) (result any, err error) {

@@ -74,7 +74,8 @@ func (h shownHunk) String() string {
 func (w *workspace) writeDiff(review *zones.Review, report *agent.Report, out outcome) (*diff, error) {
 	shown := &diff{Run: review.Run, Task: taskOf(review.Task), Dropped: []string{}}
 	if report != nil {
-		shown.Report = &shownReport{report.Lines(), report.Clean(), report.Stale}
+		// A change that was not tested gets no tick.
+		shown.Report = &shownReport{report.Lines(), report.Clean() && report.Tests.NotRun == "", report.Stale}
 	}
 	for _, dropped := range review.Dropped {
 		shown.Dropped = append(shown.Dropped, dropped.Path+": "+dropped.Why)

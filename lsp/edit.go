@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -35,7 +36,24 @@ func withoutFinalEnd(lines []string) []string {
 
 // editBuffers is the zones.Editor of the command's project.
 func (c *invocation) editBuffers(changes []zones.BufferChange) error {
-	return c.documents.edit(c.workspace, changes)
+	if err := c.documents.edit(c.workspace, changes); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if change.NewPath != "" && len(change.Edits) > 0 {
+			name, _ := c.within(change.NewPath)
+			c.unsaved = append(c.unsaved, name)
+		}
+	}
+	return nil
+}
+
+// unsavedNote returns the end of a message that names the open files which c has changed, or "".
+func (c *invocation) unsavedNote() string {
+	if len(c.unsaved) == 0 {
+		return ""
+	}
+	return "; not saved yet: " + strings.Join(c.unsaved, ", ")
 }
 
 // edit changes open files through workspace/applyEdit. It returns once the
@@ -110,7 +128,7 @@ func (e *editor) applyEdit(edit protocol.WorkspaceEdit) error {
 	params := &protocol.ApplyWorkspaceEditParams{Label: new("Cordon"), Edit: edit}
 	var result protocol.ApplyWorkspaceEditResult
 	if err := e.call(e.ctx, protocol.MethodWorkspaceApplyEdit, params, &result); err != nil {
-		return fmt.Errorf("the editor could not make the edit (%w); close the file and run `cordon apply`", err)
+		return fmt.Errorf("the editor could not make the edit (%w); close the file and apply again", err)
 	}
 	if !result.Applied {
 		reason := cmp.Or(valueOf(result.FailureReason), "it gave no reason")

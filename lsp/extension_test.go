@@ -52,7 +52,7 @@ func TestZonesAreListedForEachFolderOfTheWorkspace(t *testing.T) {
 	both := list()
 	equal(t, len(both), 2)
 	equal(t, both[0].Files[0].URI, uri)
-	equal(t, both[1].Files[0].Zones[0], drawnZone{Start: 9, End: 10, Level: zones.Confirm})
+	equal(t, both[1].Files[0].Zones[0], drawnZone{Start: 9, End: 10, Level: zones.Confirm, Name: "total"})
 	equal(t, both[1].Rules[0].Rule, zones.Rule{Path: "é [id]", Level: zones.ReadOnly})
 	ed.do("cordon.unlockPath", arguments{URI: both[1].Rules[0].URI})
 	equal(t, len(list()[1].Rules), 0)
@@ -110,7 +110,7 @@ func TestAReviewHasBothSidesAndIsAppliedHunkByHunk(t *testing.T) {
 	contains(t, strings.Split(review.Text, "\n")[1], review.Report.Lines[0], "Tests not run")
 	applying := object{"uri": uri, "show": false, "review": review.ID, "accept": []string{review.Hunks[1].ID},
 		"decline": []string{review.Hunks[0].ID}}
-	equal(t, ed.do("cordon.apply", applying), `{"applied":1,"pending":1}`)
+	equal(t, ed.do("cordon.apply", applying), `{"applied":1,"pending":1,"unsaved":["shop.py"]}`)
 	ed.fails("cordon.apply", applying, "review it again")
 	review = decoded[*diff](t, ed.do("cordon.review", object{"uri": uri, "show": false}))
 	equal(t, review.Report.Stale, true)

@@ -2,7 +2,10 @@ package lsp
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -52,6 +55,26 @@ func entryLines(e agent.Entry) (lines []string) {
 		lines = append(lines, fmt.Sprintf("    %s (%s concealed)", file.Path, display.Count(file.Concealed, "line")))
 	}
 	return lines
+}
+
+// requestHead matches the first line of a request in the journal's document.
+var requestHead = regexp.MustCompile(`^(\d+)  \S+ \S+  run \S*  request`)
+
+// journalCommands offers to open the request at the cursor, if d is the journal's document.
+func journalCommands(d *document, at span) []command {
+	if !strings.HasPrefix(filepath.Base(d.path), "journal-") {
+		return nil
+	}
+	lines := d.lines()
+	for _, line := range slices.Backward(lines[:min(at.start, len(lines))]) {
+		if head := requestHead.FindStringSubmatch(line); head != nil {
+			id, _ := strconv.Atoi(head[1])
+			return []command{d.command("show what was new in request "+head[1], "cordon.journal", arguments{Request: id})}
+		} else if !strings.HasPrefix(line, " ") {
+			break
+		}
+	}
+	return nil
 }
 
 // A shownRequest has the exact bytes of a request in Text and URI, and what was new in it in Added and AddedURI.

@@ -25,3 +25,13 @@ func TestARequestIsListedByItsTaskAndOpensOnWhatWasNew(t *testing.T) {
 	contains(t, request.Text, `"messages"`)
 	equal(t, shownAt(t, request.URI), request.Text)
 }
+
+func TestAnActionInTheJournalOpensTheRequestAtTheCursor(t *testing.T) {
+	ed, uri := openShop(t)
+	script(t, done)
+	ed.do("cordon.ask", asking(uri, 1, 1, "tidy up"))
+	journal := ed.open(pathOf(decoded[shownJournal](t, ed.do("cordon.journal", arguments{URI: uri})).URI))
+	equal(t, len(ed.actions(on(journal, 1))), 0)
+	ed.pick(journal, 4, "show what was new in request 1")
+	ed.hears("window/showDocument", "request-1-")
+}

@@ -34,6 +34,8 @@ type reviews struct {
 type reviewState struct {
 	// diff is the proposal as it was last put before the user, or nil.
 	diff *diff
+	// settled names the last verdict that was carried out.
+	settled string
 	// origin is the URI of the source file that the user was last in.
 	origin string
 	// ownProposal is what proposedBy was when a run of this server last ended.
@@ -141,7 +143,7 @@ func (c *invocation) prepareDiff(out outcome) (shown *diff, err error) {
 // showDiff opens a diff in the editor, and reports whether that worked.
 func (c *invocation) showDiff(shown *diff) bool {
 	if !c.editor.showDocument(c.ctx, shown.URI, 0) {
-		c.inform("to review the proposal, open " + pathOf(shown.URI) + " and use its code actions, or run `cordon apply`")
+		c.inform("to review the proposal, open " + pathOf(shown.URI) + " and use its code actions")
 		return false
 	}
 	shown.seen.Store(true)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -124,8 +125,17 @@ type runEvent struct {
 	agent.Event
 }
 
-// run lets the agent work on a task. Each event goes to record, and then to an extension.
-func (c *invocation) run(session *agent.Session, task agent.Task, record func(agent.Event)) (out outcome, err error) {
+// A job is a task with the way to run it.
+type job struct {
+	session *agent.Session
+	task    agent.Task
+	// do reports the user's message first, unless it fails before the run opens.
+	do     func(ctx context.Context, report func(agent.Event)) (agent.Outcome, error)
+	record func(agent.Event)
+}
+
+// run lets the agent do a job. Each event goes to the job's record, and then to an extension.
+func (c *invocation) run(j job) (out outcome, err error) {
 	if err := c.runs.begin(c.Chat); err != nil {
 		return out, err
 	}
@@ -136,25 +146,26 @@ func (c *invocation) run(session *agent.Session, task agent.Task, record func(ag
 		c.server.publishStatus(c.workspace)
 	}()
 	c.documents.refreshSoon()
-	ctx, progress := c.beginProgress("asking " + session.Model())
+	ctx, progress := c.beginProgress("asking " + j.session.Model())
 	defer progress.end()
 	c.server.publishStatus(c.workspace)
+	var opened atomic.Bool
 	emit := func(e agent.Event) {
-		if record(e); c.editor.isExtension {
+		opened.Store(true)
+		if j.record(e); c.editor.isExtension {
 			c.editor.notify("cordon/event", custom{runEvent{projectRef{c.uri(""), c.Chat}, e}})
 		}
 	}
-	emit(agent.Event{Kind: agent.EventUser, Text: taskOf(task.Text.String())})
-	if c.Diagnostic != "" {
-		// The diagnostic stays out of the user's message, which a later session may be told again.
-		emit(agent.Event{Kind: agent.EventNotice, Text: "The editor reports: " + task.Diagnostic.String()})
-	}
 	var result agent.Outcome
-	session.User = c.user(session, emit)
+	j.session.User = c.user(j.session, emit)
 	err = c.editor.recovering(func() (err error) {
-		result, err = session.Run(ctx, task, func(e agent.Event) {
+		result, err = j.do(ctx, func(e agent.Event) {
 			if e.Kind != agent.EventProgress {
 				emit(e)
+			}
+			if e.Kind == agent.EventUser && c.Diagnostic != "" {
+				// The diagnostic stays out of the user's message, which a later session may be told again.
+				emit(agent.Event{Kind: agent.EventNotice, Text: "The editor reports: " + j.task.Diagnostic.String()})
 			}
 			c.reportEvent(progress, &out, e)
 		})
@@ -162,6 +173,7 @@ func (c *invocation) run(session *agent.Session, task agent.Task, record func(ag
 	})
 	out.Run, out.Reply, out.Chat = result.Run, result.Reply, c.Chat
 	switch {
+	case !opened.Load():
 	case ctx.Err() != nil:
 		emit(agent.Event{Kind: eventDone, Text: "stopped"})
 		c.inform("stopped. Any edits so far are in the proposal.")

@@ -93,6 +93,7 @@ var handlers = map[string]handler{
 	"cordon/status":     inProject(queryStatus),
 	"cordon/chats":      inProject(listChats),
 	"cordon/chat":       inProject(loadChat),
+	"cordon/mentions":   inProject(listMentions),
 	"cordon/undoPoints": inProject(listUndoPoints),
 }
 
@@ -138,6 +139,7 @@ type query struct {
 	URI      string
 	Position *protocol.Position
 	Chat     string
+	Typed    string
 	Cells    []zones.OpenCell
 
 	server    *server

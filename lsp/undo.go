@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -12,11 +13,13 @@ import (
 
 const answerKeep = "Undo the rest"
 
-// An undoPoint is a run that can be undone, or has just been. Only a list of them has the tasks.
+// An undoPoint is a run that can be undone, or has just been. Only a list of them has tasks and times.
 type undoPoint struct {
-	Run   string   `json:"run"`
-	Task  *string  `json:"task,omitempty"`
-	Files []string `json:"files"`
+	Run     string    `json:"run"`
+	Task    *string   `json:"task,omitempty"`
+	Files   []string  `json:"files"`
+	Time    time.Time `json:"time,omitzero"`
+	Unsaved []string  `json:"unsaved,omitempty"`
 }
 
 func (c *invocation) undo() (any, error) {
@@ -36,15 +39,15 @@ func (c *invocation) undo() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.inform("undid run " + undone.Run + " in " + strings.Join(undone.Files, ", "))
-	return undoPoint{Run: undone.Run, Files: undone.Files}, nil
+	c.inform("undid run " + undone.Run + " in " + strings.Join(undone.Files, ", ") + c.unsavedNote())
+	return undoPoint{Run: undone.Run, Files: undone.Files, Unsaved: c.unsaved}, nil
 }
 
 func listUndoPoints(q query) (any, error) {
 	points, err := q.workspace.UndoPoints()
 	listed := []undoPoint{}
 	for _, point := range points {
-		listed = append(listed, undoPoint{point.Run, new(taskOf(point.Task)), point.Files})
+		listed = append(listed, undoPoint{point.Run, new(taskOf(point.Task)), point.Files, point.Time, nil})
 	}
 	return listed, err
 }
