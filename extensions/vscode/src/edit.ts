@@ -23,6 +23,15 @@ export class InlineEdits {
     command("fix", (lines: Lines & { diagnostic: string }) =>
       this.run(lines, (token) => server.run("cordon.fix", lines, token)),
     );
+    command("insert", (text: string) => this.insert(text));
+  }
+
+  /** Proposes code from the chat, and takes the user there to decide on it. */
+  private async insert(text: string): Promise<void> {
+    const { document, selection, viewColumn } = sourceEditor();
+    const lines = linesOf(document.uri, selection);
+    await vscode.window.showTextDocument(document, viewColumn);
+    await this.run(lines, () => this.server.run("cordon.insert", { ...lines, text }));
   }
 
   private async edit(): Promise<void> {
@@ -58,7 +67,7 @@ export class InlineEdits {
     const refusals = refused?.length
       ? `${plural(refused.length, "edit")} refused: ${brief(refused[0] ?? "", 200)} `
       : "";
-    if (fresh.length === 0) return tell(`${refusals}No change was proposed. The model says: ${reply}`);
+    if (fresh.length === 0) return tell(`${refusals}No change was proposed.${reply && ` The model says: ${reply}`}`);
     if (refusals) tell(refusals);
     const path = this.marks.of(lines.uri)?.path;
     if (path && fresh.every((hunk) => hunk.path === path && hunk.kind === "edit")) {

@@ -3,17 +3,19 @@
 import type * as vscode from "vscode";
 import { middleware } from "./actions";
 import { Chat } from "./chat/chat";
+import { Conversation } from "./chat/conversation";
 import { Page } from "./chat/page";
 import { Questions } from "./chat/questions";
 import { Documents } from "./documents";
 import { InlineEdits } from "./edit";
 import { subscriptions } from "./editor";
-import { offerAudit, offerUndo, showJournal } from "./journal";
+import { offerAudit, showJournal } from "./journal";
 import { Projects } from "./projects";
 import { Diffs } from "./review/diff";
 import { Overview } from "./review/overview";
 import { Preview } from "./review/preview";
 import { Proposals } from "./review/proposals";
+import { offerUndo } from "./review/undo";
 import { Server } from "./server";
 import { offerSetup } from "./setup";
 import { showStatus } from "./status";
@@ -34,10 +36,12 @@ export function activate(context: vscode.ExtensionContext): void {
 
   new Locking(server, marks);
   new ZoneList(server);
-  new LiveView(server, marks);
+  new LiveView(server, marks, context.workspaceState);
   new Overview(server, projects, proposals, documents, new Diffs(proposals));
   new InlineEdits(server, marks, proposals, new Preview(proposals));
-  new Chat(server, projects, proposals, marks, new Questions(server), new Page(context.extensionUri));
+  const page = new Page(context.extensionUri);
+  const conversation = new Conversation(server, page, context.workspaceState);
+  new Chat(server, projects, proposals, marks, new Questions(server), page, conversation);
   showStatus(server, projects);
   showJournal(server, projects, documents);
   offerAudit(server, projects);

@@ -1,8 +1,8 @@
-// The journal of the current project, its audit, and undo.
+// The journal of the current project, and its audit.
 
 import * as vscode from "vscode";
 import type { Documents } from "./documents";
-import { button, command, debounced, keep, mention, nameOf, rangeOf, tell } from "./editor";
+import { button, command, debounced, keep, nameOf, rangeOf } from "./editor";
 import type { Projects } from "./projects";
 import type { Entry as BareEntry } from "./protocol";
 import type { Server } from "./server";
@@ -118,20 +118,5 @@ export function offerAudit(server: Server, projects: Projects): void {
     const options = { enableScripts: false, enableFindWidget: true, localResourceRoots: [] };
     const panel = vscode.window.createWebviewPanel("cordon.audit", "Audit", vscode.ViewColumn.Active, options);
     panel.webview.html = text;
-  });
-}
-
-export function offerUndo(server: Server, projects: Projects): void {
-  command("undo", async (root?: unknown) => {
-    const uri = typeof root === "string" ? root : await projects.currentRoot();
-    const points = await server.request("cordon/undoPoints", { uri });
-    if (points.length === 0) return tell("no run has been applied, so there is nothing to undo");
-    const choice = await vscode.window.showQuickPick(
-      points.map(({ run, task, files }) => ({ label: brief(task) || run, detail: brief(files.join(", "), 200), run })),
-      { title: "Cordon: undo a run", placeHolder: "The latest is first" },
-    );
-    if (!choice) return;
-    const { files } = await server.run("cordon.undo", { uri, run: choice.run });
-    mention(`Undid the run in ${files.join(", ")}`);
   });
 }

@@ -1,6 +1,7 @@
 // The shapes of docs/protocol.md. Lines count from 1, except in a Range or a Position.
 
 import type { Position, Range } from "vscode-languageclient";
+import type { SavedChat } from "./chat/conversation";
 import type { Question, RunEvent } from "./chat/messages";
 
 export type Level = "hidden" | "interface" | "readonly" | "confirm" | "explain";
@@ -186,6 +187,11 @@ export interface Verdict {
   decline?: string[];
 }
 
+export interface Unsaved {
+  /** The open files that a command has changed. */
+  unsaved?: string[];
+}
+
 export interface Origin {
   root: string;
   chat?: string;
@@ -208,13 +214,19 @@ export interface Commands {
   "cordon.toggleSuggestions": [{ enabled: boolean }, unknown];
   "cordon.ask": [Lines & { instruction?: string }, Outcome];
   "cordon.fix": [Lines & { diagnostic: string }, Outcome];
-  "cordon.chat": [At & { chat: string; instruction: string; range?: Range }, Outcome];
+  "cordon.chat": [
+    At & { chat: string; instruction: string; range?: Range; position?: Position; model?: string; turn?: number },
+    Outcome,
+  ];
+  "cordon.goBack": [At & { chat: string; turn: number }, SavedChat & Unsaved & { message: RunEvent }];
+  "cordon.models": [At, string[]];
+  "cordon.insert": [Lines & { text: string }, Outcome];
   "cordon.cancel": [At, null];
   "cordon.review": [At, Review | null];
-  "cordon.apply": [At & Verdict & { review: string }, { applied: number; pending: number }];
+  "cordon.apply": [At & Verdict & { review: string }, Unsaved & { applied: number; pending: number }];
   "cordon.discard": [At, null];
   "cordon.realRun": [At, { status: number; text: string }];
-  "cordon.undo": [At & { run?: string }, { run: string; files: string[] }];
+  "cordon.undo": [At & { run?: string }, Unsaved & { run: string; files: string[] }];
   "cordon.audit": [At, { text: string }];
   "cordon.journal": [At & { request?: number }, { text: string; entries?: Entry[] }];
 }
@@ -227,8 +239,9 @@ export interface Requests {
   "cordon/cells": [At & { cells: OpenCell[] }, Zones];
   "cordon/status": [At & { position?: Position }, Status];
   "cordon/chats": [At, { id: string; title: string; time: string }[]];
-  "cordon/chat": [At & { chat: string }, { id: string; events: RunEvent[] }];
-  "cordon/undoPoints": [At, { run: string; task: string; files: string[] }[]];
+  "cordon/chat": [At & { chat: string }, SavedChat];
+  "cordon/mentions": [At & { typed: string }, string[]];
+  "cordon/undoPoints": [At, { run: string; task: string; time?: string; files: string[] }[]];
   "textDocument/codeAction": [
     { textDocument: At; range: Range; context: { diagnostics: []; only: string[] } },
     { command?: { command: string; arguments?: Offer[] } }[],

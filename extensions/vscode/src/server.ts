@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { LanguageClient, type Middleware, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { ErrorCodes, LanguageClient, type Middleware, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { command, keep, log, logFailure } from "./editor";
 import type { AskedQuestion, Commands, Meanings, Notifications, Requests } from "./protocol";
 import { brief, messageOf } from "./words";
@@ -74,7 +74,7 @@ export class Server {
   }
 
   async request<M extends keyof Requests>(method: M, params: Requests[M][0]): Promise<Requests[M][1]> {
-    return (await this.connected()).sendRequest(method as string, params);
+    return this.send((client) => client.sendRequest(method as string, params));
   }
 
   /** Runs a command of the server, which leaves all showing to the extension. */
@@ -84,9 +84,19 @@ export class Server {
     token?: vscode.CancellationToken,
   ): Promise<Commands[C][1]> {
     const params = { command: name, arguments: [{ ...argument, show: false }] };
-    const client = await this.connected();
     const method: string = "workspace/executeCommand";
-    return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
+    return this.send((client) =>
+      token ? client.sendRequest(method, params, token) : client.sendRequest(method, params),
+    );
+  }
+
+  /** Puts into plain words whatever comes of a request when the server goes away under it. */
+  private async send<T>(request: (client: LanguageClient) => Promise<T>): Promise<T> {
+    const client = await this.connected();
+    return request(client).catch((error) => {
+      const gone = client !== this.client || error?.code === ErrorCodes.PendingResponseRejected;
+      throw gone ? new Error("the server was stopped or restarted before it had finished") : error;
+    });
   }
 
   private async connected(): Promise<LanguageClient> {

@@ -1,7 +1,7 @@
 // "Show what the model sees": a document beside the source that follows the editor's file, its text and its scrolling.
 
 import * as vscode from "vscode";
-import { command, debounced, keep, keyOf, nameOf, rangeOf, sourceEditor } from "./editor";
+import { command, debounced, keep, keyOf, logFailure, nameOf, rangeOf, sourceEditor } from "./editor";
 import type { Row } from "./protocol";
 import type { Server } from "./server";
 import { brief, messageOf } from "./words";
@@ -13,6 +13,10 @@ const scheme = "cordon-view";
 type RemarkedRow = Row & { remarks?: string[] };
 /** `legend` is all that the model gets with the text. */
 type View = { text: string; rows: RemarkedRow[]; legend?: string } | { closed: string } | { error: string };
+
+/** VS Code restores no document of a content provider, so the view's place is kept under this key. */
+const placeKey = "view";
+type Place = { source: string; column: vscode.ViewColumn };
 
 function shownViews(): vscode.TextEditor[] {
   return vscode.window.visibleTextEditors.filter((editor) => editor.document.uri.scheme === scheme);
@@ -38,6 +42,12 @@ function viewTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
     .filter(({ uri }) => uri.scheme === scheme);
 }
 
+/** Returns where the view is, if it is in sight. */
+function placeOfView(): Place | undefined {
+  const shown = viewTabs().find(({ tab }) => tab.isActive);
+  return shown && { source: shown.uri.query, column: shown.tab.group.viewColumn };
+}
+
 export class LiveView implements vscode.TextDocumentContentProvider, vscode.CodeLensProvider {
   private readonly changed = keep(new vscode.EventEmitter<vscode.Uri>());
   readonly onDidChange = this.changed.event;
@@ -54,6 +64,7 @@ export class LiveView implements vscode.TextDocumentContentProvider, vscode.Code
   constructor(
     private readonly server: Server,
     private readonly marks: Marks,
+    memory: vscode.Memento,
   ) {
     const renewSoon = debounced(100, () => this.inTurn(() => this.renew()));
     keep(vscode.workspace.registerTextDocumentContentProvider(scheme, this));
@@ -67,6 +78,10 @@ export class LiveView implements vscode.TextDocumentContentProvider, vscode.Code
     keep(vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === scheme && this.draw()));
     keep(vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === scheme && this.rows.delete(uri.query)));
     keep(vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => this.scrollWith(textEditor)));
+    keep(vscode.window.tabGroups.onDidChangeTabs(() => memory.update(placeKey, placeOfView())));
+    keep(vscode.window.tabGroups.onDidChangeTabGroups(() => memory.update(placeKey, placeOfView())));
+    const last = memory.get<Place>(placeKey);
+    if (last) this.inTurn(() => this.open(sourceInSight(last.source), last.column)).catch(logFailure);
     command("view", async (from?: unknown) => {
       const file = from instanceof vscode.Uri ? from : sourceEditor().document.uri;
       await vscode.window.showTextDocument(file);
@@ -98,10 +113,10 @@ export class LiveView implements vscode.TextDocumentContentProvider, vscode.Code
 
   /** Brings the view that is in sight up to date, or replaces it if the user has gone to another file. */
   private async renew(): Promise<void> {
-    const shown = viewTabs().find(({ tab }) => tab.isActive);
-    if (!shown) return;
-    const source = sourceInSight(shown.uri.query);
-    if (source !== shown.uri.query) return this.open(source, shown.tab.group.viewColumn);
+    const place = placeOfView();
+    if (!place) return;
+    const source = sourceInSight(place.source);
+    if (source !== place.source) return this.open(source, place.column);
     for (const { document } of shownViews()) this.changed.fire(document.uri);
   }
 

@@ -8,8 +8,9 @@ function send(response, delta, finish_reason = null) {
   response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
 }
 
-// A turn is { thinking, text, calls: [[name, arguments]], until }. Its reply stays open until that promise settles.
-async function play(response, { thinking = "", text = "", calls = [], until }, id) {
+// A turn is { thinking, text, calls: [[name, arguments]], until, ends }.
+// Its reply stays open until that promise settles, and `ends` is its finish reason, if not the usual one.
+async function play(response, { thinking = "", text = "", calls = [], until, ends }, id) {
   response.writeHead(200, { "content-type": "text/event-stream" });
   for (const reasoning of thinking.match(/.{1,16}/gsu) ?? []) send(response, { reasoning });
   for (const content of text.match(/.{1,16}/gsu) ?? []) send(response, { content });
@@ -18,7 +19,7 @@ async function play(response, { thinking = "", text = "", calls = [], until }, i
     const call = { name, arguments: JSON.stringify(input) };
     send(response, { tool_calls: [{ index, id: `call_${id}_${index}`, type: "function", function: call }] });
   }
-  send(response, {}, calls.length > 0 ? "tool_calls" : "stop");
+  send(response, {}, ends ?? (calls.length > 0 ? "tool_calls" : "stop"));
   response.end("data: [DONE]\n\n");
 }
 
@@ -61,7 +62,8 @@ export async function startModel({ fill } = {}) {
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     if (request.headers.authorization === "Bearer wrong-key") return response.writeHead(401).end();
-    if (request.url.endsWith("/models")) return response.end(JSON.stringify({ data: [{ id: "replay" }] }));
+    if (request.url.endsWith("/models"))
+      return response.end(JSON.stringify({ data: [{ id: "replay" }, { id: "second" }] }));
     if (body.includes("Call the tool ping")) return play(response, { calls: [["ping", {}]] }, 0);
     const isSuggestion = body.includes("You complete code") || request.url === fill;
     const key = request.headers.authorization ?? request.headers["x-api-key"];

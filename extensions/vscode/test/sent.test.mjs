@@ -65,6 +65,16 @@ api_key = "test-key"\n[suggestions]\nprovider = "openai"\nbase_url = "${model.ur
     await viewShows("pricing.py", "ai-hidden:0:4");
   });
 
+  it("has the view back after a reload", async () => {
+    await Promise.all([page.waitForEvent("load"), user.run("Developer: Reload Window")]);
+    await viewShows("pricing.py", "ai-hidden:0:4");
+    await user.goTo("Prices, in");
+    await page.keyboard.type("  # unsaved");
+    await user.line("unsaved", view).waitFor();
+    await view.locator(".codelens-decoration", { hasText: "Note: set by law" }).waitFor();
+    await user.run("File: Revert File");
+  });
+
   it("takes ghost text from a model that fills in the middle", async () => {
     await user.run("View: Close Editors in Other Groups");
     model.suggestions = { "50 * weight +": " handling()" };

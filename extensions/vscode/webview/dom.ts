@@ -1,7 +1,18 @@
 import type { FromPage } from "../src/chat/messages";
 import { printable } from "../src/words";
 
-export const host = acquireVsCodeApi<{ draft: string }>();
+/** What the page keeps over a reload. `top` is where the user has scrolled to in `chat`, unless that is the end. */
+interface PageState {
+  draft?: string;
+  chat?: string;
+  top?: number;
+}
+
+export const host = acquireVsCodeApi<PageState>();
+
+export function keepInPage(change: PageState): void {
+  host.setState({ ...host.getState(), ...change });
+}
 
 export function post(message: FromPage): void {
   host.postMessage(message);

@@ -1,12 +1,12 @@
-// The chat's page. It keeps only the draft; the extension sends all else again when the page says "ready".
+// The chat's page. It keeps the draft and its scroll position. The extension sends all else when the page says "ready".
 
 import type { Action, ChatState, ToPage } from "../src/chat/messages";
 import { Composer } from "./composer";
-import { button, element, post } from "./dom";
+import { button, element, host, keepInPage, post } from "./dom";
 import { questionCard } from "./question";
 import { Transcript } from "./transcript";
 
-const transcript = new Transcript();
+const transcript = new Transcript((turn, text) => composer.edit(turn, text));
 const welcome = element(
   "div",
   "welcome",
@@ -16,17 +16,29 @@ const welcome = element(
 );
 const questions = element("div", "questions");
 const working = element("div", "working", "Working…");
-const content = element("div", "content", transcript.node, welcome, questions, working);
+const retry = button("Retry", "quiet retry", () => transcript.retry());
+retry.title = "Take back the last turn, and send its message again";
+const queue = element("div", "");
+const content = element("div", "content", transcript.node, welcome, questions, working, retry, queue);
 const scroller = element("main", "", content);
 const bar = element("div", "bar");
-const composer = new Composer(() => scrollToEnd());
+const composer: Composer = new Composer(() => scrollToEnd());
 const cards = new Map<number, HTMLElement>();
 let following = true;
 let barShows = "";
+let shownChat = "";
 
 function scrollToEnd(): void {
   following = true;
   scroller.scrollTop = scroller.scrollHeight;
+}
+
+/** Goes to where the user was in a chat before a reload, or else to its end. */
+function scrollIn(chat: string): void {
+  const kept = host.getState();
+  shownChat = chat;
+  following = kept?.chat !== chat || kept.top === undefined;
+  scroller.scrollTop = following ? scroller.scrollHeight : (kept?.top ?? 0);
 }
 
 function barFor({ modelProblem, proposal, canUndo, busy }: ChatState): HTMLElement[] {
@@ -41,8 +53,15 @@ function barFor({ modelProblem, proposal, canUndo, busy }: ChatState): HTMLEleme
   return canUndo ? [act("Undo a run…", "quiet", "undo")] : [];
 }
 
+function queued(text: string, index: number): HTMLElement[] {
+  const back = button("Take back", "quiet", () => post({ type: "unqueue", index }));
+  return [element("div", "user queued", text), element("div", "turn", back, "Queued")];
+}
+
 function show(state: ChatState): void {
   composer.show(state);
+  document.body.classList.toggle("busy", state.busy || state.questions.length > 0);
+  queue.replaceChildren(...state.queue.flatMap(queued));
   working.hidden = !state.busy || state.questions.length > 0;
   // Whatever is unchanged stays, with its focus and its half-typed answer.
   const shows = JSON.stringify([state.modelProblem, state.proposal, state.canUndo, state.busy]);
@@ -62,15 +81,18 @@ function show(state: ChatState): void {
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
   switch (data.type) {
     case "transcript":
+      composer.stopEditing();
       transcript.reset(data.events);
-      return scrollToEnd();
+      return scrollIn(data.chat);
+    case "mentions":
+      return composer.mentions.show(data.typed, data.mentions);
     case "event":
       transcript.add(data.event);
       return data.event.kind === "explanation" ? scrollToEnd() : undefined;
     case "state":
       return show(data.state);
     case "unsent":
-      return composer.restore(data.text);
+      return composer.restore(data.text, data.turn);
     case "focus":
       return composer.focus();
   }
@@ -81,6 +103,7 @@ scroller.addEventListener("scroll", () => {
   const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 8;
   following = atEnd || (following && scroller.scrollTop >= lastTop);
   lastTop = scroller.scrollTop;
+  keepInPage({ chat: shownChat, top: following ? undefined : lastTop });
 });
 const resized = new ResizeObserver(() => following && scrollToEnd());
 resized.observe(content);

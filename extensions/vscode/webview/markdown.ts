@@ -1,6 +1,7 @@
 // A model's Markdown becomes elements of a few kinds, with no attribute that the model chose. No HTML is ever parsed.
 
 import MarkdownIt from "markdown-it";
+import { coloured } from "./colour";
 import { button, element, post } from "./dom";
 
 const parser = new MarkdownIt({ html: false });
@@ -19,9 +20,12 @@ function address(token: Token, attribute: string): HTMLElement {
   return element("span", "address", ` (${token.attrGet(attribute) ?? ""})`);
 }
 
-function codeBlock(text: string): HTMLElement {
+function codeBlock({ content: text, info }: Token): HTMLElement {
+  const insert = button("Insert", "quiet", () => post({ type: "insert", text }));
+  insert.title = "Propose this code below the cursor, or in place of the selected lines";
   const copy = button("Copy", "quiet copy", () => post({ type: "copy", text }));
-  return element("div", "code", element("pre", "", text.replace(/\n$/, "")), copy);
+  const code = coloured(text.replace(/\n$/, ""), info.match(/[\w+#]+/)?.[0] ?? "");
+  return element("div", "code", element("pre", "", ...code), element("div", "tools", insert, copy));
 }
 
 function leaf(token: Token): Node {
@@ -32,7 +36,7 @@ function leaf(token: Token): Node {
       return element("code", "", token.content);
     case "fence":
     case "code_block":
-      return codeBlock(token.content);
+      return codeBlock(token);
     case "image":
       return element("span", "", `Image: ${token.content}`, address(token, "src"));
     case "hardbreak":

@@ -1,65 +1,8 @@
 import type { RunEvent } from "../src/chat/messages";
 import { printable } from "../src/words";
-import { element } from "./dom";
+import { button, element, post } from "./dom";
+import { entryFor, placeOf } from "./entries";
 import { markdown } from "./markdown";
-
-const verbs: Record<string, string> = {
-  list_files: "List",
-  read_file: "Read",
-  search: "Search",
-  edit_file: "Edit",
-  write_file: "Write",
-  delete_file: "Delete",
-  rename_file: "Rename",
-  run_command: "Run",
-  run_tests: "Run the tests",
-  go_to_definition: "Find the definition of",
-  find_references: "Find uses of",
-  fetch_url: "Fetch",
-  install_packages: "Install",
-  ask_user: "Ask",
-  update_plan: "Plan",
-};
-
-const titles: Record<string, string> = {
-  refused: "Refused by the guard",
-  failed: "Failed",
-  plan: "Plan",
-  question: "Question",
-  error: "Error",
-};
-
-function card(kind: string, title: string, body: Node): HTMLElement {
-  return element("div", `card ${kind}`, element("div", "title", title), body);
-}
-
-/** Shows the first line, and the rest on a click. */
-function folded(kind: string, text: string): HTMLElement {
-  const [first = "", ...rest] = text.trim().split("\n");
-  if (rest.length === 0) return element("div", `step ${kind}`, first);
-  return element("details", `step ${kind}`, element("summary", "", first), element("pre", "", rest.join("\n")));
-}
-
-function entryFor({ kind, text, tool = "" }: RunEvent): HTMLElement | undefined {
-  switch (kind) {
-    case "user":
-    case "answer":
-      return element("div", "user", text);
-    case "step":
-      return element("div", "step call", element("span", "verb", verbs[tool] ?? tool), " ", element("span", "", text));
-    case "ran":
-    case "test":
-    case "review":
-    case "notice":
-      return folded(kind, text);
-    case "explanation":
-      return card(kind, `Explanation of ${tool}`, element("div", "reply", markdown(text)));
-    case "done":
-      return text ? element("div", "step notice", "Stopped. Any edits so far are in the proposal.") : undefined;
-    default:
-      return titles[kind] ? card(kind, titles[kind], element("div", "plain", text)) : undefined;
-  }
-}
 
 export class Transcript {
   readonly node = element("div", "transcript");
@@ -69,17 +12,28 @@ export class Transcript {
   /** The thinking that is still coming in. */
   private thought: HTMLElement | undefined;
 
-  constructor() {
+  /** The latest plan of this turn, which the next one replaces. */
+  private plan: HTMLElement | undefined;
+
+  /** The model's question, which is drawn once it has been answered. Until then it has a card of its own. */
+  private question: HTMLElement | undefined;
+
+  private turns = 0;
+
+  constructor(private readonly onEdit: (turn: number, text: string) => void) {
     this.node.role = "log";
   }
 
   reset(events: RunEvent[]): void {
-    this.reply = this.thought = undefined;
+    this.reply = this.thought = this.plan = this.question = undefined;
+    this.turns = 0;
     this.node.replaceChildren();
     for (const event of events) this.add(event);
   }
 
   add(event: RunEvent): void {
+    if (this.question) this.node.append(this.question);
+    this.question = undefined;
     if (event.kind !== "thinking") this.thought = undefined;
     if (event.kind === "text") {
       this.reply ??= { node: this.node.appendChild(element("div", "reply")), text: "", drawn: true };
@@ -88,11 +42,31 @@ export class Transcript {
       this.reply.drawn = false;
       return;
     }
-    if (event.kind === "notice") this.reply?.node.remove();
     this.drawReply();
     this.reply = undefined;
     const entry = event.kind === "thinking" ? this.think(event.text) : entryFor(event);
-    if (entry) this.node.append(entry);
+    if (event.kind === "question") this.question = entry;
+    else if (entry) this.node.append(entry);
+    if (event.kind === "user") this.openTurn(event);
+    if (event.kind === "plan") {
+      this.plan?.remove();
+      this.plan = entry;
+    }
+  }
+
+  /** Sends the last message again, in place of its turn. */
+  retry(): void {
+    post({ type: "send", text: "", withPlace: false, turn: this.turns });
+  }
+
+  private openTurn(message: RunEvent): void {
+    const turn = ++this.turns;
+    const edit = button("Edit", "quiet", () => this.onEdit(turn, message.text));
+    const back = button("Go back", "quiet", () => post({ type: "goBack", turn }));
+    edit.title = "Change this message, and send it again on the code as it was then";
+    back.title = "Put the chat and the code back as they were before this message";
+    this.node.append(element("div", "turn", element("span", "changes", edit, back), ...placeOf(message)));
+    this.plan = undefined;
   }
 
   /** Adds a piece of thinking, and returns its folded entry if that is new. */

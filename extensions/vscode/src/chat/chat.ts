@@ -5,38 +5,38 @@ import {
   isCancellation,
   keep,
   linesOf,
+  logFailure,
   nameOf,
   showFailure,
   sourceEditor,
-  spanOf,
-  tell,
 } from "../editor";
 import type { Projects } from "../projects";
 import type { Lines } from "../protocol";
 import { headline, type Proposals } from "../review/proposals";
+import { tellUnsaved } from "../review/unsaved";
 import type { Server } from "../server";
-import { brief, lineSpan, messageOf, plural, when } from "../words";
+import { messageOf, plural } from "../words";
 import type { Marks } from "../zones/marks";
-import type { FromPage, RunEvent } from "./messages";
+import type { Conversation, SavedChat } from "./conversation";
+import type { FromPage } from "./messages";
 import type { Page } from "./page";
+import { pickChat, pickModel } from "./pickers";
+import { labelOf, openPath, type Place, placeIn } from "./place";
 import type { Questions } from "./questions";
 
-interface Conversation {
-  id: string;
-  /** A conversation belongs to the project that the user was in at its first message. */
-  root?: string;
-  events: RunEvent[];
+/** What the user sends. With `turn` it replaces that message, and with no text it repeats it. */
+interface Message {
+  text: string;
+  place?: Place;
+  turn?: number;
 }
 
-function labelOf(lines: Lines): string {
-  return `${nameOf(lines.uri)}, ${lineSpan(spanOf(lines))}`;
-}
-
-/** The conversation on show, its turns and its history. */
+/** The turns of the conversation on show, and all else that the chat's page asks for. */
 export class Chat {
-  private conversation: Conversation = { id: crypto.randomUUID(), events: [] };
   /** Set while a turn is under way. It has opened once the server has sent an event. */
   private turn: { stop: vscode.CancellationTokenSource; opened: boolean; ended: boolean } | undefined;
+  /** The messages that wait for the turn to end. */
+  private readonly queue: Message[] = [];
 
   constructor(
     private readonly server: Server,
@@ -45,19 +45,25 @@ export class Chat {
     private readonly marks: Marks,
     private readonly questions: Questions,
     private readonly page: Page,
+    private readonly conversation: Conversation,
   ) {
     server.on("cordon/event", ({ chat, root: _, ...event }) => {
-      if (chat !== this.conversation.id) return;
+      if (chat !== conversation.id) return;
       if (this.turn) Object.assign(this.turn, { opened: true, ended: event.kind === "done" || event.kind === "error" });
-      this.add(event);
+      conversation.add(event);
     });
+    server.on("cordon/changed", ({ root }) => {
+      if (root === conversation.root && !this.turn) conversation.catchUp().catch(logFailure);
+    });
+    keep(server.onStateChange(() => server.running && conversation.restore().then(() => this.draw(), logFailure)));
     keep(page.onMessage((message) => this.receive(message).catch(showFailure)));
     keep(questions.onChange(({ asked }) => asked && page.reveal(true)));
     const causes: vscode.Event<unknown>[] = [projects.onChange, proposals.onChange, questions.onChange];
     for (const cause of causes) keep(cause(() => this.draw()));
     command("chat", () => page.reveal(false));
-    command("newChat", () => this.switchTo({ id: crypto.randomUUID(), events: [] }));
+    command("newChat", () => this.switchTo(undefined, { id: crypto.randomUUID() }));
     command("chatHistory", () => this.pickFromHistory());
+    command("chatModel", () => this.pickModel());
     command("explain", () => this.explain(linesOf(sourceEditor().document.uri, sourceEditor().selection)));
     command("explainLines", (lines: Lines) => this.explain(lines));
   }
@@ -66,53 +72,98 @@ export class Chat {
     return this.conversation.root ?? this.projects.current?.root;
   }
 
-  private selection(): Lines | undefined {
-    const editor = vscode.window.activeTextEditor;
-    const file = editor && this.marks.of(editor.document.uri);
-    if (!file || file.root !== this.root || file.level === "closed" || editor.selection.isEmpty) return undefined;
-    return linesOf(editor.document.uri, editor.selection);
+  private get place(): Place | undefined {
+    return placeIn(this.root, this.projects, this.marks);
+  }
+
+  private get model(): string {
+    return this.conversation.model ?? this.projects.statusOf(this.root)?.model ?? "";
   }
 
   private async receive(message: FromPage): Promise<void> {
     switch (message.type) {
       case "ready":
-        this.page.post({ type: "transcript", events: this.conversation.events });
+        this.conversation.draw();
         return this.draw();
       case "send":
-        return this.send(message.text, message.withSelection ? this.selection() : undefined);
+        return this.send({ ...message, place: message.withPlace ? this.place : undefined });
+      case "unqueue":
+        return this.giveBack(this.queue.splice(message.index, 1));
+      case "goBack":
+        return this.goBack(message.turn);
+      case "complete":
+        return this.complete(message.typed).catch(logFailure);
+      case "open":
+        return this.root ? openPath(this.root, message.path, message.line, this.proposals) : undefined;
       case "answer":
         return this.questions.answer(message.id, message.answer);
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
+      case "insert":
+        return invoke("insert", message.text);
       case "action":
         if (message.action === "stop") return this.stop();
-        if (["review", "undo", "setUp"].includes(message.action)) await invoke(message.action, this.root);
+        if (["review", "undo", "setUp", "chatModel"].includes(message.action)) await invoke(message.action, this.root);
     }
   }
 
-  private async send(instruction: string, lines: Lines | undefined): Promise<void> {
-    if (this.turn) return this.page.post({ type: "unsent", text: instruction });
+  /** Sends a message, and then those that the user has queued meanwhile. After a stop or a failure, they come back. */
+  private async send(message: Message): Promise<void> {
+    this.queue.push(message);
+    if (this.turn) return this.draw();
+    for (let next = this.queue.shift(); next; next = this.queue.shift()) {
+      if (!(await this.takeTurn(next))) this.giveBack(this.queue.splice(0));
+    }
+    this.draw();
+  }
+
+  /** Reports whether the turn went well. A message that was not sent goes back to the head of the queue. */
+  private async takeTurn(message: Message): Promise<boolean> {
     const turn = { stop: new vscode.CancellationTokenSource(), opened: false, ended: false };
-    const bound = this.conversation.root;
+    const { id: chat, root: bound, model } = this.conversation;
     this.turn = turn;
     this.draw();
     try {
       const root = bound ?? (await this.projects.currentRoot());
       this.conversation.root = root;
-      const argument = { uri: root, ...lines, chat: this.conversation.id, instruction };
+      const argument = { uri: root, ...message.place, chat, model, turn: message.turn, instruction: message.text };
       await this.server.run("cordon.chat", argument, turn.stop.token);
       await this.proposals.renew(root);
+      return true;
     } catch (error) {
-      if (!turn.ended && !isCancellation(error)) this.add({ kind: "error", text: messageOf(error) });
+      if (!turn.ended && !isCancellation(error)) this.conversation.add({ kind: "error", text: messageOf(error) });
       if (!turn.opened) {
         this.conversation.root = bound;
-        this.page.post({ type: "unsent", text: instruction });
+        this.queue.unshift(message);
       }
+      return false;
     } finally {
       this.turn = undefined;
       turn.stop.dispose();
-      this.draw();
+      this.questions.takeDown(this.root);
     }
+  }
+
+  /** Puts messages that were not sent back into the box. */
+  private giveBack(messages: Message[]): void {
+    const text = messages.map((message) => message.text).join("\n");
+    if (text) this.page.post({ type: "unsent", text, turn: messages[0]?.turn });
+    this.draw();
+  }
+
+  private async goBack(turn: number): Promise<void> {
+    const { id: chat, root } = this.conversation;
+    if (!root || this.turn) return;
+    const rewound = await this.server.run("cordon.goBack", { uri: root, chat, turn });
+    await this.switchTo(root, rewound);
+    this.giveBack([{ text: rewound.message.text }]);
+    tellUnsaved("went back", root, rewound.unsaved);
+    await this.proposals.renew(root);
+  }
+
+  private async complete(typed: string): Promise<void> {
+    const mentions = this.root ? await this.server.request("cordon/mentions", { uri: this.root, typed }) : [];
+    this.page.post({ type: "mentions", typed, mentions });
   }
 
   private stop(): void {
@@ -125,47 +176,42 @@ export class Chat {
       { location: vscode.ProgressLocation.Notification, title: "Cordon: explaining", cancellable: true },
       (_, token) => this.server.run("cordon.explain", lines, token),
     );
-    this.add({ kind: "explanation", tool: labelOf(lines), text });
+    this.conversation.add({ kind: "explanation", tool: labelOf(lines), text });
     await this.page.reveal(true);
   }
 
   private async pickFromHistory(): Promise<void> {
     const root = await this.projects.currentRoot();
-    const chats = await this.server.request("cordon/chats", { uri: root });
-    if (chats.length === 0) return tell(`${nameOf(root)} has no chats yet`);
-    const items = chats.map(({ id, title, time }) => ({ label: brief(title), description: when(time), id }));
-    const choice = await vscode.window.showQuickPick(items, { title: `Cordon: chats in ${nameOf(root)}` });
-    if (!choice) return;
-    const { id, events } = await this.server.request("cordon/chat", { uri: root, chat: choice.id });
-    await this.switchTo({ id, root, events });
+    const saved = await pickChat(this.server, root);
+    if (saved) await this.switchTo(root, saved);
   }
 
-  private async switchTo(conversation: Conversation): Promise<void> {
+  private async pickModel(): Promise<void> {
+    const name = await pickModel(this.server, this.root ?? (await this.projects.currentRoot()), this.model);
+    if (name) this.conversation.model = name;
+    this.draw();
+  }
+
+  private async switchTo(root: string | undefined, saved: SavedChat): Promise<void> {
     if (this.turn) throw new Error("the agent is still at work in this chat; wait, or stop it");
-    this.conversation = conversation;
-    this.page.post({ type: "transcript", events: conversation.events });
+    this.conversation.become(root, saved);
     this.draw();
     await this.page.reveal(false);
-  }
-
-  private add(event: RunEvent): void {
-    this.conversation.events.push(event);
-    this.page.post({ type: "event", event });
   }
 
   private draw(): void {
     const status = this.projects.statusOf(this.root);
     const shown = this.proposals.of(this.root);
     const tests = headline(shown?.review.report);
-    const selection = this.selection();
     const project = status && this.projects.all.length > 1 ? nameOf(status.root) : "";
     this.page.post({
       type: "state",
       state: {
         busy: !!this.turn,
-        model: [project, status?.model].filter(Boolean).join(" · "),
+        model: [project, this.model].filter(Boolean).join(" · "),
         modelProblem: status?.modelProblem && !status.model ? "No model is set up." : (status?.modelProblem ?? ""),
-        selection: selection ? labelOf(selection) : "",
+        place: this.place ? labelOf(this.place) : "",
+        queue: this.queue.map(({ text }) => text),
         proposal: shown && {
           summary: `${plural(shown.hunks.length, "hunk")} in ${plural(shown.review.files.length, "file")}`,
           tests: tests.text,

@@ -4,6 +4,15 @@ export interface RunEvent {
   kind: string;
   text: string;
   tool?: string;
+  path?: string;
+  start?: number;
+  end?: number;
+  turn?: number;
+}
+
+/** Reports whether an event says what the user did with a change. */
+export function isDecision({ kind }: RunEvent): boolean {
+  return kind === "applied" || kind === "declined" || kind === "undone";
 }
 
 export interface Question {
@@ -18,25 +27,31 @@ export interface ChatState {
   busy: boolean;
   model: string;
   modelProblem: string;
-  /** The selected lines that would go with the next message, or "". */
-  selection: string;
+  /** The selected lines or the open file that would go with the next message, or "". */
+  place: string;
+  queue: string[];
   proposal?: { summary: string; tests: string; clean: boolean };
   canUndo: boolean;
   questions: (Question & { id: number })[];
 }
 
 export type ToPage =
-  | { type: "transcript"; events: RunEvent[] }
+  | { type: "transcript"; chat: string; events: RunEvent[] }
   | { type: "event"; event: RunEvent }
   | { type: "state"; state: ChatState }
-  | { type: "unsent"; text: string }
+  | { type: "unsent"; text: string; turn?: number }
+  | { type: "mentions"; typed: string; mentions: string[] }
   | { type: "focus" };
 
-export type Action = "review" | "undo" | "setUp" | "stop";
+export type Action = "review" | "undo" | "setUp" | "chatModel" | "stop";
 
 export type FromPage =
   | { type: "ready" }
-  | { type: "send"; text: string; withSelection: boolean }
+  | { type: "send"; text: string; withPlace: boolean; turn?: number }
+  | { type: "unqueue"; index: number }
+  | { type: "goBack"; turn: number }
+  | { type: "complete"; typed: string }
+  | { type: "open"; path: string; line: number }
   | { type: "answer"; id: number; answer: string | null }
-  | { type: "copy"; text: string }
+  | { type: "copy" | "insert"; text: string }
   | { type: "action"; action: Action };

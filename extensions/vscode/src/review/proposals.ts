@@ -4,6 +4,7 @@ import type { Projects } from "../projects";
 import type { Hunk, Report, Review, Verdict } from "../protocol";
 import type { Server } from "../server";
 import { plural } from "../words";
+import { tellUnsaved } from "./unsaved";
 
 /** Hunks of a review, as the user was shown them. */
 export interface Shown {
@@ -34,6 +35,7 @@ export class Proposals {
   private readonly changed = keep(new vscode.EventEmitter<void>());
   readonly onChange = this.changed.event;
   private readonly outdated = new Set<string>();
+  private readonly settling = new WeakSet<Review>();
   /** Only the server's latest review serves, so asking for one and settling one take turns. */
   private turn: Promise<unknown> = Promise.resolve();
 
@@ -92,13 +94,20 @@ export class Proposals {
   }
 
   private async settle({ root, review }: Shown, verdict: Verdict): Promise<void> {
+    // The second half of a double click comes with the same review, which the first half uses up.
+    if (this.settling.has(review)) return;
+    this.settling.add(review);
     try {
       const argument = { uri: root, review: review.review, ...verdict };
-      const { applied, pending } = await this.inTurn(() => this.server.run("cordon.apply", argument));
+      const { applied, pending, unsaved } = await this.inTurn(() => this.server.run("cordon.apply", argument));
       const done = verdict.decline
         ? `Declined ${plural(verdict.decline.length, "hunk")}`
         : `Applied ${plural(applied, "hunk")}`;
       mention(pending > 0 ? `${done}; ${pending} left` : done);
+      tellUnsaved(done.toLowerCase(), root, unsaved);
+    } catch (error) {
+      this.settling.delete(review);
+      throw error;
     } finally {
       await this.renew(root);
     }
