@@ -1,6 +1,7 @@
 -- A scripted model on loopback, in OpenAI's and Anthropic's streaming formats.
 -- It gives its turns in order, whatever it is asked.
 -- A turn is { text, thinking = text, calls = { { tool, arguments }... }, held = true }. A held one stops after its text until `release`.
+-- A turn's `ends` is its finish reason in OpenAI's format, if not the usual one.
 -- If `fill` is "/infill" or "/v1/completions", it fills in the middle at that path, with the text of a turn.
 local Model = {}
 Model.__index = Model
@@ -46,7 +47,7 @@ local function openai(socket, turn, number)
       local id = ("call_%d_%d"):format(number, index)
       send({ tool_calls = { { index = index - 1, id = id, type = "function", ["function"] = called } } })
     end
-    send(vim.empty_dict(), turn.calls and "tool_calls" or "stop")
+    send(vim.empty_dict(), turn.ends or turn.calls and "tool_calls" or "stop")
     socket:write("data: [DONE]\n\n")
   end
 end

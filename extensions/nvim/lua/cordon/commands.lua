@@ -63,6 +63,8 @@ local commands = {
   { "reject", "decline the inline edit", call("review.inline", "settle", "decline"), file = true },
   { "chat", "talk to the agent", call("chat", "open"), words = true },
   { "new-chat", "start a new chat", call("chat", "new"), words = true },
+  { "retry", "take back the chat's last turn, and send it again", call("chat", "retry") },
+  { "model", "switch the chat's model", call("chat", "model"), words = true },
   { "history", "go on with an earlier chat", call("chat", "history") },
   { "wrap", "open another agent in a terminal", call("wrap", "open"), words = require("cordon.wrap").agents },
   { "answer", "go to the open question", call("question", "focus") },

@@ -38,6 +38,7 @@ local defaults = {
     dismiss = "<C-]>",
     accept = "ga",
     reject = "gx",
+    escape = "<Esc>",
     review = "go",
   },
   chat_width = 0.4,

@@ -63,7 +63,7 @@ local function conclude(at, root, outcome)
 end
 
 ---@param at Cordon.Target
----@param command "ask"|"fix"
+---@param command "ask"|"fix"|"insert"
 ---@param arguments table
 function M.run(at, command, arguments)
   -- The project comes from the buffer if it can, so that no typing gets between the range and the command.

@@ -37,6 +37,7 @@ M.messages = {
   end),
   ["cordon/changed"] = with_params(function(params)
     review.renew(params.root)
+    chat.catch_up(params.root)
     view.renew()
     zones.renew()
     status.expire()

@@ -66,6 +66,7 @@ local function paint()
   define("CordonRemoved", { bg = mix(accents.hidden[side], ground, 0.22), ctermbg = dark and 52 or 224 })
   define("CordonAddedText", { bg = mix(accents.explain[side], ground, 0.42), ctermbg = dark and 28 or 157 })
   define("CordonRemovedText", { bg = mix(accents.hidden[side], ground, 0.42), ctermbg = dark and 88 or 217 })
+  define("CordonCode", { fg = vim.api.nvim_get_hl(0, { name = "Normal", link = false }).fg, nocombine = true })
   for name, link in pairs(links) do
     define(name, { link = link })
   end

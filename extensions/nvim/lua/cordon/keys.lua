@@ -34,6 +34,8 @@ local commands = {
   { "reject" },
   { "chat", "c" },
   { "new-chat" },
+  { "retry" },
+  { "model" },
   { "history" },
   { "wrap", "w" },
   { "answer", "a" },

@@ -8,6 +8,13 @@ local M = {}
 --- The ids of hunks, by what the user chose for them.
 ---@alias Cordon.Verdict { accept?: string[], confirm?: string[], decline?: string[] }
 
+--- The end of a message that names the buffers which a command has changed.
+---@param result { unsaved?: string[] }
+---@return string
+function M.unsaved(result)
+  return result.unsaved and "; not saved yet: " .. text.brief(table.concat(result.unsaved, ", "), 50) or ""
+end
+
 ---@param root string
 ---@param review Cordon.Review
 ---@param verdict Cordon.Verdict
@@ -25,8 +32,7 @@ function M.settle(root, review, verdict, callback)
     parts[#parts + 1] = verdict.decline and "declined " .. text.plural(#verdict.decline, "hunk") or nil
     parts[#parts + 1] = result.pending > 0 and result.pending .. " still pending" or nil
     callback(result.pending)
-    text.tell(table.concat(parts, ", "))
-    require("cordon.chat").on_settled(root, table.concat(parts, ", "))
+    text.tell(table.concat(parts, ", ") .. M.unsaved(result))
   end)
 end
 
@@ -37,9 +43,6 @@ function M.discard(at)
       require("cordon.review").replace(root, nil)
       require("cordon.review.inline").close(root)
       text.tell(status.pending > 0 and "discarded the proposal" or "there is no proposal")
-      if status.pending > 0 then
-        require("cordon.chat").on_settled(root, "discarded the proposal")
-      end
     end)
   end)
 end
@@ -71,7 +74,7 @@ end
 ---@param run string or "" for the last
 function M.undo(at, run)
   client.execute("undo", { uri = at.uri, run = run ~= "" and run or nil }, function(result)
-    text.tell("undid the run in " .. text.brief(table.concat(result.files or {}, ", "), 50))
+    text.tell("undid the run in " .. text.brief(table.concat(result.files or {}, ", "), 50) .. M.unsaved(result))
   end)
 end
 
@@ -85,7 +88,8 @@ function M.runs(at)
     vim.ui.select(points, {
       prompt = "Undo:",
       format_item = function(point)
-        return ("%s  (%s)"):format(text.brief(point.task, 50), text.brief(table.concat(point.files or {}, ", "), 40))
+        local time, files = text.time(point.time or ""):sub(1, 16), table.concat(point.files or {}, ", ")
+        return ("%s  %s  (%s)"):format(time, text.brief(point.task, 40), text.line(files))
       end,
     }, function(point)
       if point then

@@ -79,6 +79,9 @@
 ---@field kind string
 ---@field text string
 ---@field tool? string
+---@field path? string
+---@field start? integer
+---@field turn? integer
 
 ---@class Cordon.Question
 ---@field root string

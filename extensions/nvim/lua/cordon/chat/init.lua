@@ -1,29 +1,31 @@
 --- The chat of each project.
 local Transcript = require("cordon.chat.transcript")
 local client = require("cordon.client")
+local mentions = require("cordon.chat.mentions")
 local panel = require("cordon.chat.panel")
+local place = require("cordon.chat.place")
 local proposal = require("cordon.proposal")
 local review = require("cordon.review")
 local target = require("cordon.target")
 local text = require("cordon.text")
+local turns = require("cordon.chat.turns")
 local window = require("cordon.window")
 
 local M = {}
 
-local namespace = vim.api.nvim_create_namespace("cordon.chat.about")
-
 local WELCOME = "Ask about this project, or give a task. The model gets only its view of the files, "
-  .. "and nothing is written until you have reviewed it."
-
---- The lines that the next message is about. A mark keeps up with typing.
----@alias Cordon.About { buf: integer, mark: integer, label: string }
+  .. "and nothing is written until you have reviewed it. @ adds a file, a folder or a symbol."
 
 ---@class Cordon.Chat
 ---@field root string
 ---@field id string
 ---@field transcript Cordon.Transcript
 ---@field prompt integer buffer
----@field model? string
+---@field model? string the one that is set up
+---@field chosen? string the model that the user has picked for this chat
+---@field queue Cordon.Message[] what waits for the running turn to end
+---@field editing? integer the turn that the next message replaces
+---@field placeless? boolean whether the next message goes without the open file or the chosen lines
 ---@field running? boolean
 ---@field opened? boolean whether the running turn has got past the filter
 ---@field about? Cordon.About
@@ -31,102 +33,59 @@ local WELCOME = "Ask about this project, or give a task. The model gets only its
 ---@type table<string, Cordon.Chat>
 local chats = {}
 
+--- Puts a chat from the server on show, or else a new one.
 ---@param chat Cordon.Chat
-local function begin(chat)
-  chat.id = vim.text.hexencode(assert(vim.uv.random(8))):lower()
-  chat.transcript:reset({ { kind = "hint", text = WELCOME } })
+---@param saved? { id: string, model?: string, events?: Cordon.Event[] }
+local function become(chat, saved)
+  chat.id = saved and saved.id or vim.text.hexencode(assert(vim.uv.random(8))):lower()
+  chat.chosen, chat.editing = saved and saved.model, nil
+  chat.transcript:reset(saved and saved.events or { { kind = "hint", text = WELCOME } })
+  -- Neovim keeps a variable whose name is in capitals in its ShaDa file.
+  vim.g.CORDON_CHATS = vim.tbl_extend("force", vim.g.CORDON_CHATS or {}, { [chat.root] = chat.id })
 end
 
+--- Opens the file that the transcript names at the cursor, and reports whether it names one.
 ---@param chat Cordon.Chat
 ---@return boolean
-local function is_busy(chat)
-  if chat.running then
-    text.warn("the agent is still working; wait, or run :Cordon stop")
+local function open_file(chat)
+  local block = vim.api.nvim_get_current_buf() == chat.transcript.buf and chat.transcript:block(vim.fn.line("."))
+  if block and block.path then
+    place.open(chat.root, block.path, block.start)
   end
-  return chat.running == true
-end
-
----@param chat Cordon.Chat
----@param at Cordon.Target
-local function set_about(chat, at)
-  local name = vim.fs.basename(vim.api.nvim_buf_get_name(at.buf))
-  local mark =
-    vim.api.nvim_buf_set_extmark(at.buf, namespace, at.first - 1, 0, { end_row = at.last - 1, strict = false })
-  chat.about = { buf = at.buf, mark = mark, label = name .. ", " .. text.span(at.first, at.last) }
-end
-
----@param chat Cordon.Chat
----@param message string
----@return table
-local function arguments_of(chat, message)
-  local arguments, about = { uri = chat.root, chat = chat.id, instruction = message }, chat.about
-  if about and vim.api.nvim_buf_is_loaded(about.buf) then
-    local place = vim.api.nvim_buf_get_extmark_by_id(about.buf, namespace, about.mark, { details = true })
-    if place[3] then
-      local at = target.of(about.buf, place[1] + 1, math.max(place[1], place[3].end_row or 0) + 1)
-      arguments.uri, arguments.range = at.uri, target.range(at)
-    end
-  end
-  return arguments
-end
-
----@param chat Cordon.Chat
----@return string
-local function draft(chat)
-  return vim.trim(table.concat(vim.api.nvim_buf_get_lines(chat.prompt, 0, -1, false), "\n"))
-end
-
----@param chat Cordon.Chat
----@param outcome Cordon.Outcome
-local function conclude(chat, outcome)
-  local pending = outcome.review
-  review.replace(chat.root, pending)
-  local summary = pending
-    and ("%s in %s to review"):format(text.plural(#pending.hunks, "hunk"), text.plural(#pending.files, "file"))
-  if summary then
-    chat.transcript:add({ kind = "proposal", text = summary .. ": Enter, or :Cordon review" })
-  end
-  if not window.of(chat.transcript.buf) then
-    text.tell(summary and summary .. "; run :Cordon review" or "the chat has a reply")
-  end
-end
-
----@param chat Cordon.Chat
----@param message string
-local function send(chat, message)
-  local method, params = client.command("chat", arguments_of(chat, message))
-  local about = chat.about
-  chat.running, chat.opened, chat.about = true, false, nil
-  panel.label(chat)
-  client.request(method, params, function(outcome, failure)
-    chat.running = false
-    if not vim.api.nvim_buf_is_loaded(chat.prompt) then
-      return
-    elseif not failure then
-      conclude(chat, outcome)
-    elseif not chat.opened then
-      -- Nothing was sent, so the message comes back to be mended.
-      chat.about = chat.about or about
-      vim.api.nvim_buf_set_lines(chat.prompt, 0, draft(chat) == "" and -1 or 0, false, text.lines(message))
-      chat.transcript:add({ kind = "hint", text = failure.cancelled and "Nothing was sent." or failure.message })
-    elseif not client.get() then
-      chat.transcript:add({ kind = "error", text = failure.message })
-    end
-    panel.label(chat)
-  end)
+  return block and block.path ~= nil or false
 end
 
 --- Enter: sends the message, or with none shows the proposal.
 ---@param chat Cordon.Chat
 local function submit(chat)
-  local message = vim.api.nvim_get_current_buf() == chat.prompt and draft(chat) or ""
-  if is_busy(chat) then
+  if mentions.accept() or open_file(chat) then
     return
-  elseif message == "" then
-    return review.open(target.of(chat.prompt))
   end
-  vim.api.nvim_buf_set_lines(chat.prompt, 0, -1, false, {})
-  send(chat, message)
+  local message = vim.api.nvim_get_current_buf() == chat.prompt and turns.draft(chat) or ""
+  if message ~= "" then
+    vim.api.nvim_buf_set_lines(chat.prompt, 0, -1, false, {})
+    turns.send(chat, message)
+  elseif chat.editing then
+    chat.editing = nil
+    panel.label(chat)
+  elseif not turns.is_busy(chat) then
+    review.open(target.of(chat.prompt))
+  end
+end
+
+---@param chat Cordon.Chat
+local function insert_code(chat)
+  local code = chat.transcript:code(vim.fn.line("."))
+  if not code then
+    return text.tell("put the cursor in a block of code first")
+  end
+  place.insert(chat, code)
+end
+
+---@param chat Cordon.Chat
+local function toggle_place(chat)
+  chat.placeless = not chat.placeless
+  panel.label(chat)
 end
 
 ---@param chat Cordon.Chat
@@ -149,8 +108,13 @@ local function map_keys(chat)
     end
   end
   local shared = {
-    { "<CR>", "send the message, or with none review the proposal", bound(submit), mode = { "n", "i" } },
+    { "<CR>", "send or queue the message; with none, review the proposal", bound(submit), mode = { "n", "i" } },
     { "<C-c>", "stop the agent", interrupt, mode = { "n", "i" } },
+    { "gR", "retry the last turn", bound(turns.retry) },
+    { "gE", "edit this message, or the last one", bound(turns.edit) },
+    { "gB", "go back to before this message, with the code", bound(turns.go_back) },
+    { "gm", "switch the model", here(M.model) },
+    { "gl", "leave out the open file, or put it back", bound(toggle_place) },
     { "gn", "start a new chat", here(M.new) },
     { "gh", "go on with an earlier chat", here(M.history) },
     { "go", "review the proposal", here(review.open) },
@@ -160,29 +124,65 @@ local function map_keys(chat)
   local function toggle()
     chat.transcript:toggle(vim.fn.line("."))
   end
-  local own = { { "i", "write a message", bound(panel.focus) }, { "za", "fold or unfold thinking", toggle } }
+  local own = {
+    { "i", "write a message", bound(panel.focus) },
+    { "gf", "open this step's file; Enter does too", bound(open_file) },
+    { "gi", "insert this code into the open file", bound(insert_code) },
+    { "za", "fold or unfold thinking", toggle },
+  }
   window.map(chat.transcript.buf, vim.list_extend(own, shared))
   vim.keymap.set("i", "<S-CR>", "<C-j>", { buffer = chat.prompt, desc = "new line" })
+end
+
+--- Makes the chat of a project, which goes on from the one that the user was last in.
+---@param root string
+---@param callback fun(chat: Cordon.Chat)
+local function create(root, callback)
+  local chat = { root = root, id = "", queue = {}, transcript = Transcript.new(root), prompt = panel.new_prompt(root) }
+  chats[root] = chat
+  map_keys(chat)
+  mentions.attach(chat.prompt, root)
+  vim.api.nvim_create_autocmd("WinEnter", {
+    buffer = chat.prompt,
+    callback = function()
+      panel.label(chat) -- The user may come from another file.
+    end,
+  })
+  local function start(saved)
+    become(chat, saved)
+    callback(chat)
+  end
+  local last = (vim.g.CORDON_CHATS or {})[root]
+  if last then
+    client.request("cordon/chat", { uri = root, chat = last }, start)
+  else
+    start(nil)
+  end
 end
 
 ---@param at Cordon.Target
 ---@param callback fun(chat: Cordon.Chat)
 local function with_chat(at, callback)
   client.project(at.uri, function(root, status)
-    local chat = chats[root]
-    if not (chat and vim.api.nvim_buf_is_loaded(chat.prompt) and vim.api.nvim_buf_is_loaded(chat.transcript.buf)) then
-      chat = { root = root, id = "", transcript = Transcript.new(root), prompt = panel.new_prompt(root) }
-      chats[root] = chat
-      begin(chat)
-      map_keys(chat)
+    if at.file and vim.api.nvim_buf_is_valid(at.buf) then
+      vim.b[at.buf].cordon_root = root
     end
-    chat.model = status.modelProblem and "no model" or status.model
-    for _, other in pairs(chats) do
-      if other ~= chat and window.of(other.prompt) then
-        panel.close(other)
+    ---@param chat Cordon.Chat
+    local function go_on(chat)
+      chat.model = status.modelProblem and "no model" or status.model
+      for _, other in pairs(chats) do
+        if other ~= chat and window.of(other.prompt) then
+          panel.close(other)
+        end
       end
+      callback(chat)
     end
-    callback(chat)
+    local chat = chats[root]
+    if chat and vim.api.nvim_buf_is_loaded(chat.prompt) and vim.api.nvim_buf_is_loaded(chat.transcript.buf) then
+      go_on(chat)
+    else
+      create(root, go_on)
+    end
   end)
 end
 
@@ -191,13 +191,13 @@ end
 ---@param message string
 local function enter(chat, at, message)
   if at.ranged and at.file then
-    set_about(chat, at)
+    chat.about, chat.placeless = place.mark(at), nil
   end
   if message == "" then
     panel.focus(chat)
-  elseif not is_busy(chat) then
+  else
     panel.open(chat)
-    send(chat, message)
+    turns.send(chat, message)
   end
 end
 
@@ -216,8 +216,8 @@ end
 ---@param message string
 function M.new(at, message)
   with_chat(at, function(chat)
-    if not is_busy(chat) then
-      begin(chat)
+    if not turns.is_busy(chat) then
+      become(chat, nil)
       chat.about = nil
       enter(chat, at, message)
     end
@@ -229,9 +229,8 @@ end
 local function resume(at, id)
   client.fetch("cordon/chat", { uri = at.uri, chat = id }, function(earlier)
     with_chat(at, function(chat)
-      if not is_busy(chat) then
-        chat.id = id
-        chat.transcript:reset(earlier.events or {})
+      if not turns.is_busy(chat) then
+        become(chat, earlier)
         panel.focus(chat)
       end
     end)
@@ -257,6 +256,40 @@ function M.history(at)
   end)
 end
 
+---@param at Cordon.Target
+function M.retry(at)
+  with_chat(at, function(chat)
+    panel.open(chat)
+    turns.retry(chat)
+  end)
+end
+
+--- Switches the model of the chat.
+---@param at Cordon.Target
+---@param name string with none, the user picks one of the server's
+function M.model(at, name)
+  with_chat(at, function(chat)
+    ---@param chosen? string
+    local function choose(chosen)
+      if chosen and chosen ~= "" then
+        chat.chosen = chosen
+        panel.label(chat)
+        text.tell("this chat goes on with " .. chosen)
+      end
+    end
+    if name ~= "" then
+      return choose(name)
+    end
+    local method, params = client.command("models", { uri = chat.root })
+    client.request(method, params, function(names)
+      if #(names or {}) == 0 then -- Not every server lists its models.
+        return vim.ui.input({ prompt = "The model's name: " }, choose)
+      end
+      vim.ui.select(names, { prompt = "The model for this chat:", format_item = text.line }, choose)
+    end)
+  end)
+end
+
 ---@param event Cordon.Event
 function M.on_event(event)
   local chat = chats[event.root]
@@ -266,13 +299,16 @@ function M.on_event(event)
   end
 end
 
---- Notes what became of the proposal.
+--- Adds what the user has applied, declined and undone, here or in any other program.
 ---@param root string
----@param what string
-function M.on_settled(root, what)
+function M.catch_up(root)
   local chat = chats[root]
-  if chat and chat.opened and not chat.running then
-    chat.transcript:add({ kind = "done", text = what })
+  if chat and not chat.running and chat.transcript:message(math.huge) then
+    client.request("cordon/chat", { uri = root, chat = chat.id }, function(saved)
+      if saved and saved.id == chat.id and not chat.running then
+        chat.transcript:add_decisions(saved.events or {})
+      end
+    end)
   end
 end
 

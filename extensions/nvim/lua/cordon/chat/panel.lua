@@ -1,5 +1,6 @@
 --- The two windows of a chat: the transcript, and the prompt under it.
 local config = require("cordon.config")
+local place = require("cordon.chat.place")
 local window = require("cordon.window")
 
 local M = {}
@@ -59,12 +60,17 @@ end
 function M.label(chat)
   local name = vim.fs.basename(vim.uri_to_fname(chat.root))
   for _, win in ipairs(vim.fn.win_findbuf(chat.transcript.buf)) do
-    local state = chat.running and "working… Ctrl-C stops" or chat.model
+    local state = chat.running and "working… Ctrl-C stops" or chat.chosen or chat.model
     window.set(win, { winbar = window.bar("Cordon: " .. name, state, chat.running and "CordonKey" or nil) })
+  end
+  local _, about = place.of(chat)
+  local title = about and "About " .. about or "Message"
+  if chat.editing then
+    title = ("Replaces message %d; an empty one cancels"):format(chat.editing)
   end
   for _, win in ipairs(vim.fn.win_findbuf(chat.prompt)) do
     window.set(win, {
-      winbar = window.bar(chat.about and "About " .. chat.about.label or "Message"),
+      winbar = window.bar(title, #chat.queue > 0 and #chat.queue .. " queued" or nil, "CordonKey"),
       statusline = window.bar("Enter sends · Ctrl-J new line · g? keys"),
     })
   end

@@ -1,4 +1,5 @@
 --- The buffer of a chat. Who speaks is drawn in the gutter, which no text can imitate.
+local code = require("cordon.chat.code")
 local text = require("cordon.text")
 local window = require("cordon.window")
 
@@ -11,6 +12,10 @@ local STYLES = {
   answer = { "▌", "CordonUser" },
   question = { "?", "CordonWarning" },
   step = { "→", "CordonMuted" },
+  mention = { "@", "CordonMuted" },
+  applied = { "■", "CordonGood" },
+  declined = { "■", "CordonWarning" },
+  undone = { "■", "CordonWarning" },
   thinking = { "…", "CordonMuted" },
   ran = { "$", "CordonMuted" },
   plan = { "·", "CordonMuted" },
@@ -26,9 +31,11 @@ local STYLES = {
   proposal = { "±", "CordonKey" },
 }
 
----@class Cordon.Block
----@field kind string
----@field text string
+local DECISIONS = { applied = true, declined = true, undone = true }
+local CHECKS = { ["[x]"] = "✓", ["[X]"] = "✓", ["[>]"] = "◐", ["[ ]"] = "○" }
+
+---@class Cordon.Block: Cordon.Event
+---@field colours? table<integer, table> those of each fence in a reply, by its line
 ---@field open? boolean whether thinking is unfolded
 ---@field first? integer how many lines come before it, once it is drawn
 
@@ -67,6 +74,18 @@ function Transcript:confine_markdown()
 end
 
 ---@private
+---@param block Cordon.Block
+---@param fence Cordon.Fence
+function Transcript:colour(block, fence)
+  block.colours = block.colours or {}
+  block.colours[fence.first] = block.colours[fence.first] or code.colours(fence)
+  for _, span in ipairs(block.colours[fence.first]) do
+    local row = block.first + fence.first + span[1] - 1
+    vim.api.nvim_buf_set_extmark(self.buf, namespace, row, span[2], { end_col = span[3], hl_group = span[4] })
+  end
+end
+
+---@private
 ---@param index integer
 function Transcript:draw_block(index)
   local block, previous = self.blocks[index], self.blocks[index - 1]
@@ -78,6 +97,7 @@ function Transcript:draw_block(index)
   if block.kind == "thinking" then
     lines = block.open and vim.list_extend({ "Thinking (za folds)" }, lines) or { "Thinking (za unfolds)" }
   end
+  local fences = block.kind == "text" and code.fences(lines) or {}
   block.first = from
   if previous and (stands_apart(block) or stands_apart(previous)) then
     table.insert(lines, 1, "")
@@ -85,6 +105,9 @@ function Transcript:draw_block(index)
   end
   window.fill(self.buf, lines, from)
   self.length[index] = from + #lines
+  for _, fence in ipairs(fences) do
+    self:colour(block, fence)
+  end
   if style then
     local last = self.length[index]
     vim.api.nvim_buf_set_extmark(self.buf, namespace, block.first, 0, {
@@ -119,24 +142,46 @@ function Transcript:draw()
   end
 end
 
+--- Removes what an event takes the place of: a hint, the turn's last plan, or the turns from its own number on.
+---@private
+---@param event Cordon.Event
+function Transcript:make_room(event)
+  local replaced = event.turn and vim.iter(self.blocks):find(function(block)
+    return block.turn == event.turn
+  end)
+  for index = #self.blocks, 1, -1 do
+    local block = self.blocks[index]
+    if replaced or block.kind == "hint" or block.kind == "plan" and event.kind == "plan" then
+      table.remove(self.blocks, index)
+      self.drawn = math.min(self.drawn, index - 1)
+    end
+    if block == replaced or not replaced and (block.kind == "user" or event.kind ~= "plan") then
+      return
+    end
+  end
+end
+
 ---@param event Cordon.Event
 function Transcript:add(event)
   local last = self.blocks[#self.blocks]
-  local streaming = last and last.kind == "text"
   if not (STYLES[event.kind] or event.kind == "text") or event.text == "" and not event.tool then
     return
   elseif event.kind == "step" and (event.tool == "ask_user" or event.tool == "update_plan") then
     return -- each has an event of its own
-  elseif last and last.kind == event.kind and (streaming or event.kind == "thinking") then
+  elseif last and last.kind == event.kind and (event.kind == "text" or event.kind == "thinking") then
     last.text = last.text .. event.text
     self.drawn = math.min(self.drawn, #self.blocks - 1)
   else
-    if last and last.kind == "hint" or streaming and event.kind == "notice" then
-      table.remove(self.blocks)
-      self.drawn = math.min(self.drawn, #self.blocks)
+    self:make_room(event)
+    local block = vim.deepcopy(event) --[[@as Cordon.Block]]
+    if event.kind == "step" then
+      block.text = text.line((event.tool or "") .. " " .. event.text)
+    elseif event.kind == "plan" then
+      block.text = ("\n" .. event.text):gsub("%f[^\n]%[.%]", CHECKS)
+    elseif event.kind == "user" then
+      block.turn = (self:message(math.huge) or { turn = 0 }).turn + 1
     end
-    local said = event.kind == "step" and text.line((event.tool or "") .. " " .. event.text) or event.text
-    table.insert(self.blocks, { kind = event.kind, text = said })
+    table.insert(self.blocks, block)
   end
   if not self.due then
     self.due = true
@@ -146,16 +191,56 @@ function Transcript:add(event)
   end
 end
 
---- Folds or unfolds the thinking at a line, which counts from 1.
+--- Adds those of a chat's decisions that the transcript lacks.
+---@param events Cordon.Event[]
+function Transcript:add_decisions(events)
+  local function is_decision(event)
+    return DECISIONS[event.kind] == true
+  end
+  local known = #vim.tbl_filter(is_decision, self.blocks)
+  for _, event in ipairs(vim.list_slice(vim.tbl_filter(is_decision, events), known + 1)) do
+    self:add(event)
+  end
+end
+
+--- The block at a line, which counts from 1, and its index.
+---@param line integer
+---@return Cordon.Block?, integer?
+function Transcript:block(line)
+  for index = 1, self.drawn do
+    if self.blocks[index].first < line and line <= self.length[index] then
+      return self.blocks[index], index
+    end
+  end
+end
+
+--- The user's message that opens the turn at a line.
+---@param line number
+---@return Cordon.Block?
+function Transcript:message(line)
+  return vim.iter(self.blocks):rfind(function(block)
+    return block.kind == "user" and (block.first or 0) < line
+  end)
+end
+
+--- The fenced code at a line of a reply.
+---@param line integer
+---@return string?
+function Transcript:code(line)
+  local block, index = self:block(line)
+  if block and block.kind == "text" then
+    return code.at(vim.api.nvim_buf_get_lines(self.buf, block.first, self.length[index], false), line - block.first)
+  end
+end
+
+--- Folds or unfolds the thinking at a line.
 ---@param line integer
 function Transcript:toggle(line)
-  for index = 1, self.drawn do
-    local block = self.blocks[index]
-    if block.kind == "thinking" and block.first < line and line <= self.length[index] then
-      block.open, self.drawn = not block.open, index - 1
-      self:draw()
-      return vim.api.nvim_win_set_cursor(0, { block.first + 1, 0 })
-    end
+  local block, index = self:block(line)
+  if block and index and block.kind == "thinking" then
+    block.open, self.drawn = not block.open, index - 1
+    self:draw()
+    vim.api.nvim_win_set_cursor(0, { block.first + 1, 0 })
   end
 end
 

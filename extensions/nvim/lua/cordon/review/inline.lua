@@ -168,6 +168,7 @@ function M.show(buf, root, outcome)
       vim.cmd.Cordon(name)
     end
   end
+  actions.escape = actions.reject
   shown[root] = { buf = buf, review = review, give_back = keys.borrow(buf, "n", actions) }
   return true
 end
