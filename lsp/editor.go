@@ -150,7 +150,8 @@ func signed(message string) string { return "Cordon: " + unlinked(display.Short(
 
 // tell shows the user a message.
 func (e *editor) tell(kind protocol.MessageType, message string) {
-	e.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: signed(message)})
+	params := &protocol.ShowMessageParams{Type: kind, Message: signed(e.inOwnWords(message))}
+	e.notify(protocol.MethodWindowShowMessage, params)
 }
 
 func (e *editor) inform(message string) { e.tell(protocol.MessageTypeInfo, message) }

@@ -111,7 +111,7 @@ func TestAReviewHasBothSidesAndIsAppliedHunkByHunk(t *testing.T) {
 	applying := object{"uri": uri, "show": false, "review": review.ID, "accept": []string{review.Hunks[1].ID},
 		"decline": []string{review.Hunks[0].ID}}
 	equal(t, ed.do("cordon.apply", applying), `{"applied":1,"pending":1,"unsaved":["shop.py"]}`)
-	ed.fails("cordon.apply", applying, "review it again")
+	contains(t, ed.do("cordon.apply", applying), `"applied":0`)
 	review = decoded[*diff](t, ed.do("cordon.review", object{"uri": uri, "show": false}))
 	equal(t, review.Report.Stale, true)
 	ed.do("cordon.apply", object{"uri": uri, "show": false, "review": review.ID, "confirm": []string{review.Hunks[0].ID}})

@@ -19,6 +19,8 @@ type settings struct {
 	encoding    encoding
 	// These come from the initialization options. An extension is an editor that takes the cordon/* messages.
 	isExtension, wantsHints, wantsLenses, wantsDiagnostics bool
+	// actions has the editor's name for each command of the program that it has an action for.
+	actions map[string]any
 
 	// These come from the editor's capabilities.
 	showsProgress, showsMarkdown, showsSuggestions, takesActionLiterals, takesDocumentChanges bool
@@ -42,7 +44,9 @@ func (s *server) initialize(r *request, p *protocol.InitializeParams) (any, erro
 	var options map[string]any
 	_ = json.Unmarshal(p.InitializationOptions, &options)
 	inWorkspace, inDocument := valueOf(p.Capabilities.Workspace), valueOf(p.Capabilities.TextDocument)
+	actions, _ := options["actions"].(map[string]any)
 	given := settings{
+		actions:              actions,
 		initialized:          true,
 		encoding:             negotiate(valueOf(p.Capabilities.General).PositionEncodings),
 		isExtension:          options["extension"] == true,

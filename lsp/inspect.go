@@ -40,6 +40,7 @@ func (ds *documents) inspect(d *document) *inspection {
 	} else if in.err == nil {
 		in.Report, in.err = w.InspectAlone(d.real)
 	}
+	in.Why = ds.editor.inOwnWords(in.Why)
 	if in.err != nil || in.Path == "" {
 		in.Zones = in.own
 	}

@@ -101,8 +101,7 @@ func (c *settings) diagnostics(in *inspection) (list []protocol.Diagnostic) {
 	case in.err != nil:
 		add(top, fault, "fault", "%v", in.err)
 	case in.Lost:
-		add(top, fault, "lost", "This file is closed to the model: %s. "+
-			"Code actions do the same: select the lines and re-lock them, or drop the zone.", in.Why)
+		add(top, fault, "lost", "This file is closed to the model: %s", in.Why)
 	case in.Fault:
 		add(top, fault, "fault", "This file is closed to the model: %s", in.Why)
 	case in.Level == zones.Free || !c.wantsDiagnostics:

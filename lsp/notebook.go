@@ -48,5 +48,6 @@ func cellZones(q query) (any, error) {
 		return fileZones{URI: q.URI, Root: q.workspace.uri(""), Zones: []drawnZone{}}, nil
 	}
 	report, err := q.workspace.InspectCells(pathOf(q.URI), q.Cells)
+	report.Why = q.server.editor.inOwnWords(report.Why)
 	return q.workspace.zonesOf(report), err
 }

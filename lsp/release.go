@@ -93,7 +93,7 @@ func (c *invocation) consent(question string) error {
 	case c.ctx.Err() != nil || unasked == nil && answer != yes:
 		return context.Canceled
 	case unasked != nil && c.Ask:
-		return errors.New("nothing was released; use `cordon unlock`, since this editor cannot ask: " + question)
+		return errors.New("nothing was released; unlock it in a terminal, since this editor cannot ask: " + question)
 	case c.documents.get(c.URI) != before:
 		return errors.New("the file has changed meanwhile, so nothing was released; try again")
 	}

@@ -134,6 +134,11 @@ func (c *invocation) prepareDiff(out outcome) (shown *diff, err error) {
 		}
 		_, err = agent.Apply(c.Project, review, nil)
 	}
+	if shown != nil && shown.Report != nil {
+		for i, line := range shown.Report.Lines {
+			shown.Report.Lines[i] = c.editor.inOwnWords(line)
+		}
+	}
 	c.reviews.setDiff(shown, len(review.Hunks()))
 	c.server.publishStatus(c.workspace)
 	c.documents.refreshSoon()

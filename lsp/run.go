@@ -152,6 +152,9 @@ func (c *invocation) run(j job) (out outcome, err error) {
 	var opened atomic.Bool
 	emit := func(e agent.Event) {
 		opened.Store(true)
+		if e.Kind == agent.EventNotice || e.Kind == agent.EventTest || e.Kind == eventError {
+			e.Text = c.editor.inOwnWords(e.Text)
+		}
 		if j.record(e); c.editor.isExtension {
 			c.editor.notify("cordon/event", custom{runEvent{projectRef{c.uri(""), c.Chat}, e}})
 		}

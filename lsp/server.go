@@ -222,7 +222,8 @@ func (s *server) handle(wire context.Context, message *jsonrpc2.Request) (result
 	case coded:
 		return nil, err
 	}
-	return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), display.Line(err.Error()))
+	why := display.Line(e.inOwnWords(err.Error()))
+	return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), why)
 }
 
 func (s *server) cancelRequest(p *protocol.CancelParams) {

@@ -47,7 +47,7 @@ func (s *server) statusOf(w *workspace, d *document, at *protocol.Position) stat
 		err = model.Check()
 	}
 	if now.Model = model.Name; err != nil {
-		now.ModelProblem = err.Error()
+		now.ModelProblem = s.editor.inOwnWords(err.Error())
 	}
 	why := s.whyNoSuggestions(w)
 	if why == nil && at != nil {
@@ -57,6 +57,7 @@ func (s *server) statusOf(w *workspace, d *document, at *protocol.Position) stat
 		why = whyNotAutomatic(w)
 	}
 	now.Suggestions = s.suggestions.status(why)
+	now.Suggestions.Why = s.editor.inOwnWords(now.Suggestions.Why)
 	return now
 }
 

@@ -84,7 +84,7 @@ type closedView struct {
 func liveView(q query) (any, error) {
 	page, _, err := q.workspace.page(pathOf(q.URI), span{1, 1})
 	if err != nil {
-		return closedView{err.Error()}, nil
+		return closedView{q.server.editor.inOwnWords(err.Error())}, nil
 	}
 	remarks := map[int][]string{}
 	for _, remark := range agent.Remarks(page) {

@@ -160,6 +160,9 @@ func (s *server) listZones(r *request) (any, error) {
 		if err := w.list(&listed); err != nil {
 			listed.Error = err.Error()
 		}
+		for i := range listed.Files {
+			listed.Files[i].Why = s.editor.inOwnWords(listed.Files[i].Why)
+		}
 		projects = append(projects, listed)
 	}
 	return custom{projects}, nil

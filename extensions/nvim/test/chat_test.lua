@@ -200,7 +200,7 @@ T["with no model, the chat says what to do and keeps the message"] = function(ed
   ed.env.CORDON_MODEL, ed.env.CORDON_BASE_URL = nil, nil
   open(ed)
   ed:type("hello<CR>")
-  ed:sees("cordon init")
+  ed:sees(":Cordon setup")
   ed:wait("the message", function()
     return ed:text() == "hello\n"
   end)

@@ -8,7 +8,7 @@ local function propose(ed)
   ed:start()
   ed:type("10GV e")
   ed:answers("make it free<CR>")
-  ed:sees("-     return 495\n+     return 0", "ga accept")
+  ed:sees("-     return 495\n+     return 0", "ga apply")
   ed:has_shop({})
 end
 
@@ -82,7 +82,7 @@ T["the code action for a comment draws in place too"] = function(ed)
   ed:start()
   ed:type("o# cordon: add os<Esc>")
   ed:acts("ask the agent")
-  ed:sees("ga accept", "+ import os", "- # cordon: add os")
+  ed:sees("ga apply", "+ import os", "- # cordon: add os")
 end
 
 return T

@@ -57,11 +57,11 @@ T["code is coloured and inserted through the guard, and Escape dismisses it"] = 
   ed:type("<C-w>h13G<C-w>pgi")
   ed:hears("readonly")
   ed:type("G<C-w>pgi")
-  ed:sees("ga accept")
+  ed:sees("ga apply")
   ed:type("<Esc>")
   ed:hears("declined 1 hunk")
   ed:type("<C-w>pgi")
-  ed:sees("ga accept")
+  ed:sees("ga apply")
   ed:type("ga")
   ed:has_shop({ ["sum(prices)\n"] = "sum(prices)\ndef free():\n    return 0\n" })
   ed:hears("not saved yet: shop.py")
@@ -139,6 +139,15 @@ T["a new Neovim goes on with the last chat, and knows what was done in a termina
   replied(ed, "B it is.")
   check.contains(ed.model.requests[3], "A or B?")
   check.contains(ed.model.requests[3], "- declined:")
+end
+
+T["a remedy is a command of the plugin"] = function(ed)
+  ed.env.CORDON_MODEL = nil
+  ed:launch(("vim.opt.runtimepath:append(%q) require('cordon').setup()"):format(ed.plugin), "shop.py")
+  ed:type(":Cordon chat go<CR>")
+  ed:sees("run :Cordon setup")
+  ed:type(":Cordon doctor<CR>")
+  ed:sees("Sandbox: ")
 end
 
 T["a restart in mid-reply keeps the text, and gives back what was queued"] = function(ed)

@@ -6,6 +6,7 @@ import { Chat } from "./chat/chat";
 import { Conversation } from "./chat/conversation";
 import { Page } from "./chat/page";
 import { Questions } from "./chat/questions";
+import { offerDoctor } from "./doctor";
 import { Documents } from "./documents";
 import { InlineEdits } from "./edit";
 import { subscriptions } from "./editor";
@@ -47,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): void {
   offerAudit(server, projects);
   offerUndo(server, projects);
   offerSetup(context, server);
+  offerDoctor(server, projects, documents);
   offerWrap(server, projects);
 
   context.subscriptions.push(...subscriptions);

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { resolve } from "node:path";
 import * as vscode from "vscode";
 import { ErrorCodes, LanguageClient, type Middleware, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { command, keep, log, logFailure } from "./editor";
@@ -8,6 +9,19 @@ import { brief, messageOf } from "./words";
 export const apiKeySecret = "apiKey";
 
 const notifications = ["cordon/zones", "cordon/status", "cordon/changed", "cordon/event"] as const;
+
+/** What the server's messages are to say in place of each command of the program. */
+const actions = {
+  init: "“Cordon: Set Up a Model”",
+  doctor: "“Cordon: Check the Set-up”",
+  zones: "“Cordon: List All Zones”",
+  unlock: "“Cordon: Open or Unlock File or Folder”",
+  restore: "“Cordon: Take Back a Release”",
+  releases: "“Cordon: Take Back a Release”",
+  "undo --list": "“Cordon: Undo a Run”",
+  log: "“Cordon: Show the Journal”",
+  suggestions: "“Cordon: Suggestions in This Project”",
+};
 
 export function suggestionsEnabled(): boolean {
   return vscode.workspace.getConfiguration("cordon").get("suggestions.enabled", true);
@@ -44,6 +58,11 @@ export class Server {
   get program(): string {
     const chosen = vscode.workspace.getConfiguration("cordon").get("serverPath", "").trim();
     return chosen.replace(/^~(?=\/)/, homedir) || this.context.asAbsolutePath("bin/cordon");
+  }
+
+  /** The program, for running in a project's folder. There a relative path could name one that came with the project. */
+  get absoluteProgram(): string {
+    return this.program.includes("/") ? resolve(homedir(), this.program) : this.program;
   }
 
   /** The variables that the program gets beyond the editor's own. */
@@ -125,6 +144,7 @@ export class Server {
           codeLens: false,
           diagnostic: false,
           suggestions: suggestionsEnabled(),
+          actions,
         }),
       },
     );

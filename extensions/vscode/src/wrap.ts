@@ -1,7 +1,5 @@
 // Another vendor's agent, which `cordon wrap` runs in a terminal. Its proposal arrives as any other does.
 
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import * as vscode from "vscode";
 import { command } from "./editor";
 import type { Projects } from "./projects";
@@ -43,9 +41,7 @@ export function offerWrap(server: Server, projects: Projects): void {
     const [name] = words;
     if (name === undefined) return;
     const asWritten = name.startsWith("--") || agents.some(({ description }) => description === name);
-    // From the project's folder, a relative path could name a program that came with the project.
-    const program = server.program.includes("/") ? resolve(homedir(), server.program) : server.program;
-    const line = [program, "wrap", ...(asWritten ? [] : ["--"]), ...words].map(quote).join(" ");
+    const line = [server.absoluteProgram, "wrap", ...(asWritten ? [] : ["--"]), ...words].map(quote).join(" ");
     const terminal = vscode.window.createTerminal({
       name: `Cordon: ${brief(words.join(" "), 30)}`,
       shellPath: "/bin/sh",

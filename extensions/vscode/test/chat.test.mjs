@@ -172,9 +172,17 @@ describe("the chat", { skip: missingPrograms() }, () => {
     await eventually(async () => assert.equal(await chat.locator("textarea").inputValue(), "Say Due"));
   });
 
+  it("names its own action as a remedy, and has that action", async () => {
+    model.script({}, {}, {});
+    await chat.locator(".send").click();
+    await chat.locator(".error", { hasText: "“Cordon: Check the Set-up” checks the model" }).waitFor();
+    await user.run("Cordon: Check the Set-up");
+    await user.line("replay").waitFor();
+  });
+
   it("keeps a reply that a restart cuts off, and says so in plain words", async () => {
     model.script({ text: "Half a thou", until: new Promise(() => {}) });
-    await chat.locator(".send").click();
+    await user.say("Think");
     await chat.locator(".reply", { hasText: "Half a thou" }).waitFor();
     await user.run("Cordon: Restart the Server");
     await replied("Half a thou");

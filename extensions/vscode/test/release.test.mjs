@@ -133,12 +133,12 @@ describe("releases", { skip: missingPrograms() }, () => {
   });
 
   it("asks before a file with no rule loses its zones", async () => {
-    await user.run("Cordon: Unlock File or Folder");
+    await user.run("Cordon: Open or Unlock File or Folder");
     await user.page.locator(".notification-toast", { hasText: "Release its 4 zones" }).waitFor();
     await picture("the question");
     await user.answer("Release its 4 zones", "Keep");
     assert.ok(!cordon("view", "pricing.py").includes(canary));
-    await user.run("Cordon: Unlock File or Folder");
+    await user.run("Cordon: Open or Unlock File or Folder");
     await user.answer("Release its 4 zones", "Release");
     await zonesBecome([]);
     await restore("4 zones");

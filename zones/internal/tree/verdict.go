@@ -83,7 +83,7 @@ func (t *Tree) Verdict(name string) Verdict {
 	}
 	switch {
 	case v.Level == zone.Closed:
-		v.Why = fmt.Sprintf("%s is locked; `cordon unlock` with that path opens it",
+		v.Why = fmt.Sprintf("the rule for %s closes it; `cordon unlock` with that path opens it",
 			v.Rule.Base.Meaning(v.Rule.Rule).Path)
 		return v
 	case !t.plain(dir) && aiedit.Waiting(abs, t.state):
@@ -93,7 +93,7 @@ func (t *Tree) Verdict(name string) Verdict {
 	case t.opened(abs):
 		return v
 	case movedFrom != "":
-		v = closed("git moved it from %s, which is locked; lock its new path for everyone, or %s", movedFrom, HowToOpen)
+		v = closed("git moved it from %s, which is closed; close its new path for everyone, or %s", movedFrom, HowToOpen)
 		v.Cause = "moved out of " + movedFrom
 	case listedBy != "":
 		v = closed("%s lists it; %s", listedBy, HowToOpen)

@@ -7,6 +7,20 @@ local M = {}
 ---@alias Cordon.Failure { message: string, cancelled?: boolean }
 ---@alias Cordon.Callback fun(result: any, failure?: Cordon.Failure)
 
+--- What the server's messages are to say in place of each command of the program.
+local ACTIONS = {
+  init = ":Cordon setup",
+  doctor = ":Cordon doctor",
+  zones = ":Cordon zones",
+  unlock = ":Cordon unlock-path",
+  ["lock --replace"] = ":Cordon relock",
+  restore = ":Cordon restore",
+  releases = ":Cordon restore",
+  ["undo --list"] = ":Cordon runs",
+  log = ":Cordon journal",
+  suggestions = ":Cordon suggestions project",
+}
+
 local id ---@type integer?
 --- Requests that wait for the server to start, and those that wait for its answer.
 local queued = {} ---@type function[]
@@ -93,6 +107,7 @@ function M.start()
       inlayHint = false,
       codeLens = false,
       diagnostic = false,
+      actions = ACTIONS,
       suggestions = require("cordon.suggest").enabled(),
     },
     -- Neovim can rename and delete open files, but does not say all that this takes.

@@ -42,14 +42,14 @@ end
 local commands = {
   { "lock", "lock lines, or change a zone's level", call("lock", "lock"), file = true, words = levels.of_zones },
   { "relock", "lock lines in place of a lost zone", call("lock", "relock"), file = true, words = levels.of_zones },
-  { "unlock", "release lines, or one zone", call("lock", "unlock"), file = true, listed = true },
+  { "unlock", "unlock lines, or one zone", call("lock", "unlock"), file = true, listed = true },
   { "restore", "take back a release", call("lock", "restore") },
   { "note", "set the zone's note for the model", call("lock", "note"), file = true, words = true },
   { "private-note", "set the zone's private note", call("lock", "private_note"), file = true, words = true },
   { "stand-in", "set the function's public body", call("standin", "edit"), file = true, words = true },
   { "docs", "show or conceal an interface's documentation", call("lock", "docs"), file = true },
-  { "lock-path", "close a file or folder", call("lock", "lock_path"), words = levels.of_paths, paths = true },
-  { "unlock-path", "open a file or folder", call("lock", "unlock_path"), words = true, paths = true },
+  { "lock-path", "close or lock a file or folder", call("lock", "lock_path"), words = levels.of_paths, paths = true },
+  { "unlock-path", "open or unlock a file or folder", call("lock", "unlock_path"), words = true, paths = true },
   { "hover", "show the zone's level and notes", hover, file = true },
   { "zones", "list all zones", call("zones", "list") },
   { "next", "go to the next zone", call("zones", "jump", true), file = true },
@@ -78,6 +78,7 @@ local commands = {
   { "audit", "open the audit in a browser", call("journal", "audit") },
   { "status", "show the model, and why suggestions are off", call("status", "show") },
   { "setup", "choose a model, and try it", call("terminal", "set_up") },
+  { "doctor", "check the model, the sandbox and the tests", call("terminal", "doctor") },
   { "restart", "start the server again", call("buffers", "restart") },
 }
 

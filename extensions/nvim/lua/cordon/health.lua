@@ -58,7 +58,7 @@ local function check_project(status)
   end
   local why = status.suggestions.why or "they are turned off"
   vim.health.info(status.suggestions.on and "suggestions are on" or "no suggestions: " .. text.line(why))
-  vim.health.info("`cordon doctor` checks the model's server and the sandbox.")
+  vim.health.info(":Cordon doctor checks the model's server and the sandbox.")
 end
 
 function M.check()

@@ -49,6 +49,7 @@ local commands = {
   { "audit" },
   { "status" },
   { "setup" },
+  { "doctor" },
 }
 
 --- The `<Plug>` mappings of Insert mode, with what each calls in `cordon.suggest`.

@@ -52,8 +52,9 @@ M.relock = locker("relock")
 
 ---@param at Cordon.Target
 local function no_zone(at)
-  if (marks.file(at.buf) or {}).level then
-    text.warn("there is no zone here, but the whole file is locked; :Cordon unlock-path opens it")
+  local level = (marks.file(at.buf) or {}).level
+  if level then
+    text.warn(("there is no zone here, but the whole file is %s; :Cordon unlock-path lifts that"):format(level))
   else
     text.warn("there is no zone here")
   end

@@ -42,4 +42,8 @@ function M.set_up()
   M.run({ "init" }, vim.fn.getcwd())
 end
 
+function M.doctor()
+  M.run({ "doctor" }, vim.fn.getcwd())
+end
+
 return M

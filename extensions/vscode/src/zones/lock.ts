@@ -164,7 +164,7 @@ export class Locking {
   }
 
   private async lockPaths(uris: string[]): Promise<void> {
-    const level = await this.pickLevel(`Lock ${uris.map(nameOf).join(", ")}`, pathLevels);
+    const level = await this.pickLevel(`Close or lock ${uris.map(nameOf).join(", ")}`, pathLevels);
     if (!level) return;
     for (const uri of uris) await this.server.run("cordon.lockPath", { uri, level });
   }

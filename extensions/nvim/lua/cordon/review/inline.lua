@@ -11,6 +11,7 @@ local namespace = vim.api.nvim_create_namespace("cordon.inline")
 
 --- The commands that have a key while the diff shows.
 local COMMANDS = { "accept", "reject", "review" }
+local HINTS = { accept = "apply", reject = "decline", review = "review" }
 
 --- By project.
 ---@type table<string, { buf: integer, review: Cordon.Review, give_back: fun() }>
@@ -99,7 +100,10 @@ local function heading(outcome, width)
   local hints = { { "  Cordon: " .. text.plural(#review.hunks, "hunk"), "CordonTitle" } }
   for _, name in ipairs(COMMANDS) do
     local key = config.options.keys[name]
-    vim.list_extend(hints, { { "   " .. (key or ":Cordon") .. " ", "CordonKey" }, { name, "CordonMuted" } })
+    vim.list_extend(
+      hints,
+      { { "   " .. (key or ":Cordon") .. " ", "CordonKey" }, { key and HINTS[name] or name, "CordonMuted" } }
+    )
   end
   table.insert(rows, hints)
   return rows
