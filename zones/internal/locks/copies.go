@@ -31,7 +31,7 @@ func copyGroup(s *project.Snapshot, name string) string {
 type fileCopies struct {
 	name  string
 	count int
-	// lines are normalised, and leave out those that have been released already.
+	// lines are normalised, and leave out those that have been released already or that another copy has too.
 	lines []string
 }
 
@@ -55,10 +55,20 @@ func (u User) copiesOf(ctx context.Context, pattern string) (name string, files 
 		if len(spans) == 0 {
 			return nil, err
 		}
+		// A line is released by its text, wherever in the file it stands.
+		spared := slices.Clone(f.Released)
+		zones, err := renderer.Zones(f)
+		for _, z := range zones {
+			if z.ID == "" && z.From != "" && !slices.Contains(spans, z.Span) {
+				for _, line := range z.Span.Of(f.Lines) {
+					spared = append(spared, anchor.Normal(line))
+				}
+			}
+		}
 		found := &fileCopies{name: f.Name, count: len(spans)}
 		for _, span := range spans {
 			for _, line := range span.Of(f.Lines) {
-				if line = anchor.Normal(line); line != "" && !slices.Contains(f.Released, line) {
+				if line = anchor.Normal(line); line != "" && !slices.Contains(spared, line) {
 					found.lines = append(found.lines, line)
 				}
 			}
