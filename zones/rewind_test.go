@@ -122,3 +122,35 @@ func TestARunThatWasAppliedHunkByHunkIsOneUndoPointWithAllItsFiles(t *testing.T)
 	equal(t, len(points), 1)
 	equal(t, fmt.Sprint(slices.Sorted(slices.Values(points[0].Files)), points[0].Time.IsZero()), "[a.txt b.txt] false")
 }
+
+func TestGoingBackIsNotExactIfAnotherRunHasWorkedOnAFileThatGoes(t *testing.T) {
+	f := newFixture(t, "a.txt", "one\n")
+	f.must(f.Checkpoint("first"))
+	f.must(f.inRun("first").Write("b.txt", "one\n\ntwo\n"))
+	f.replace("other", "b.txt", "two", "2")
+	rewind, err := f.PlanRewind(nil, []string{"first"})
+	f.must(err)
+	equal(t, rewind.Exact, false)
+}
+
+func TestGoingBackDoesNotBringBackADeclinedChangeOfAnotherRun(t *testing.T) {
+	f := newFixture(t, "a.txt", "one\n", "b.txt", "two\n")
+	f.replace("other", "a.txt", "one", "1")
+	f.must(f.Checkpoint("first"))
+	f.replace("first", "b.txt", "two", "2")
+	_, err := f.Discard()
+	f.must(err)
+	f.rewind(nil, "first")
+	equal(t, len(f.review().Hunks()), 0)
+}
+
+func TestGoingBackKeepsTheConflictsOfAnotherRun(t *testing.T) {
+	f := newFixture(t, "a.txt", "one\n\ntwo\n\nthree\n")
+	f.replace("before", "a.txt", "one", "1")
+	f.must(f.Checkpoint("second"))
+	f.replace("other", "a.txt", "two", "2")
+	f.write("a.txt", "one\n\nmine\n\nthree\n")
+	f.replace("second", "a.txt", "three", "3")
+	f.rewind(nil, "second")
+	equal(t, len(f.review().Hunks()), 2)
+}

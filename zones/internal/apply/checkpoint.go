@@ -81,13 +81,18 @@ func PlanRewind(c *conceal.Concealer, earlier, later []string) (*Rewind, error) 
 	if err != nil {
 		return nil, err
 	}
+	decisions, _ := Decisions(p) // Undo points still tell what was applied.
 	r := &Rewind{concealer: c, proposal: pending.Without(later)}
 	own := slices.Concat(earlier, later)
+	takesOthersAlong := func(f *proposal.Change) bool {
+		isOther := func(run string) bool { return !slices.Contains(own, run) }
+		return f.From == "" && slices.Contains(later, f.Run) && slices.ContainsFunc(f.Runs(), isOther)
+	}
 	switch {
-	case then.Proposal == nil:
+	case then.Proposal == nil, slices.ContainsFunc(pending.Files, takesOthersAlong):
 	case len(then.Proposal.Files) == 0:
 		r.Exact = true
-	case then.holds(pending.Without(own), points, own, locks):
+	case then.holds(pending.Without(own), then.settledSince(points, decisions), own, locks):
 		r.Exact, r.proposal = true, then.Proposal
 		r.proposal.Serial = pending.Serial
 	}
@@ -103,14 +108,29 @@ func PlanRewind(c *conceal.Concealer, earlier, later []string) (*Rewind, error) 
 
 // holds reports whether the proposal of c can come back. It cannot if that would lose or repeat the work of other
 // runs than those in own, or show a model its old copy of something that is concealed now.
-func (c checkpoint) holds(others *proposal.Proposal, points []UndoPoint, own, locks []string) bool {
+func (c checkpoint) holds(others *proposal.Proposal, settled, own, locks []string) bool {
 	othersThen := c.Proposal.Without(own)
-	appliedSince := func(point UndoPoint) bool {
-		has := func(f *proposal.Change) bool { return slices.Contains(f.Runs(), point.Run) }
-		return point.Time.After(c.Time) && slices.ContainsFunc(othersThen.Files, has)
+	isSettled := func(f *proposal.Change) bool {
+		return slices.ContainsFunc(f.Runs(), func(run string) bool { return slices.Contains(settled, run) })
 	}
 	isNew := func(lock string) bool { return !slices.Contains(c.Locks, lock) }
-	return othersThen.Covers(others) && !slices.ContainsFunc(points, appliedSince) && !slices.ContainsFunc(locks, isNew)
+	return othersThen.Covers(others) && !slices.ContainsFunc(othersThen.Files, isSettled) &&
+		!slices.ContainsFunc(locks, isNew)
+}
+
+// settledSince returns the runs of which the user has applied or declined anything since c.
+func (c checkpoint) settledSince(points []UndoPoint, decisions []Decision) (runs []string) {
+	for _, point := range points {
+		if point.Time.After(c.Time) {
+			runs = append(runs, point.Run)
+		}
+	}
+	for _, d := range decisions {
+		if d.Kind == Declined && d.Time.After(c.Time) {
+			runs = append(runs, d.Run)
+		}
+	}
+	return runs
 }
 
 // Do undoes what was applied, in one step or not at all, and then sets the proposal. editor is as for Apply.

@@ -69,8 +69,26 @@ func (p *Proposal) Without(runs []string) *Proposal {
 func (p *Proposal) Covers(other *Proposal) bool {
 	return !slices.ContainsFunc(other.Files, func(f *Change) bool {
 		same := p.find(func(o *Change) bool { return o.From == f.From && o.To == f.To })
-		return same == nil || slices.ContainsFunc(f.Edits, func(e Edit) bool {
-			return !slices.ContainsFunc(same.Edits, func(o Edit) bool { return o.Run == e.Run && slices.Equal(o.New, e.New) })
-		})
+		if same == nil {
+			return true
+		}
+		left := same.allEdits()
+		for _, e := range f.allEdits() {
+			i := slices.IndexFunc(left, func(o Edit) bool { return o.Run == e.Run && slices.Equal(o.New, e.New) })
+			if i < 0 {
+				return true
+			}
+			left = slices.Delete(left, i, i+1)
+		}
+		return false
 	})
+}
+
+// allEdits returns a copy of the edits of f, with those that are in conflict.
+func (f *Change) allEdits() []Edit {
+	all := slices.Clone(f.Edits)
+	for _, c := range f.Conflicts {
+		all = append(all, c.Edit)
+	}
+	return all
 }
