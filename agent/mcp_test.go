@@ -89,7 +89,7 @@ func TestMCPResultsAreOnRecordAndEditsWaitInTheProposal(t *testing.T) {
 	has(t, client.do(call("write_file", "path", "p.py", "content", "")), "failed: Refused")
 	entries, err := Journal(project)
 	must(t, err)
-	has(t, fmt.Sprint(entries), "request tester over MCP  [{p.py 2}] 2", "refusal tester over MCP")
+	has(t, fmt.Sprint(entries), "request {MCP client } tester over MCP  [{p.py 2}] 2", "refusal { } tester over MCP")
 
 	for i, amount := range []string{"496", "497"} {
 		has(t, client.do(call("edit_file", "path", "p.py", "old_string", fmt.Sprint(495+i), "new_string", amount)), "Edited.")

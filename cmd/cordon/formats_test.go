@@ -83,8 +83,8 @@ func TestVersion1OfEachFormatOpensWhole(t *testing.T) {
 	test, err := m.open().TestCommand()
 	chat, chatErr := agent.LoadChat(m.open(), "one")
 	m.must(errors.Join(err, chatErr))
-	expect("the test command and the chat", fmt.Sprint(test, chat.Title, chat.Events),
-		"truefirst[{user  first} {step edit_file shop.py}]")
+	events := []agent.Event{{Kind: "user", Text: "first"}, {Kind: "step", Tool: "edit_file", Text: "shop.py"}}
+	expect("the test command and the chat", fmt.Sprint(test, chat.Title, chat.Events), fmt.Sprint("truefirst", events))
 
 	run("diff", "-two\n+2\n", "+new\n", "Tests: exit status 0")
 	run("apply --yes", "Applied 2 hunks")
