@@ -201,7 +201,8 @@ func (s *Session) newRun(ctx context.Context, name string, task Task, report fun
 	r.Outcome.Run = name
 	s.draft.Begin(r.Outcome.Run, task.Text.String())
 	s.tests = s.newTester(r.Outcome.Run, task.TestCommand, report)
-	host := tools.Host{Ask: r.askAndRemember, Plan: func(plan string) { r.tell(EventPlan, plan) }, Fetch: r.fetch, Install: r.install}
+	showPlan := func(plan string) { r.tell(EventPlan, plan) }
+	host := tools.Host{Ask: r.askAndRemember, Plan: showPlan, Fetch: r.fetch, Install: r.install}
 	commands := s.commands(r.Outcome.Run, report)
 	commands.Tests = s.tests.tool
 	s.author.tools = tools.New(s.draft, commands, host)
@@ -217,6 +218,10 @@ func (r *run) askAndRemember(ctx context.Context, question string, choices []str
 	answer, err := r.ask(ctx, question, choices)
 	if answer != "" {
 		r.remember(question + "\n(The user answered: " + answer + ")")
+	}
+	if !slices.Contains(choices, answer) {
+		task := &r.tasks[len(r.tasks)-1]
+		task.Typed = append(task.Typed, answer)
 	}
 	return answer, err
 }
@@ -260,7 +265,7 @@ func (r *run) work(news string) (Outcome, error) {
 	if err != nil {
 		return r.Outcome, err
 	}
-	r.tasks = append(r.tasks, pastTask{r.task, memory{Run: r.Outcome.Run, News: news, Attached: attached}})
+	r.tasks = append(r.tasks, pastTask{r.task, memory{Run: r.Outcome.Run, News: news}})
 	changed, err := r.write(news + opening(r.task, attached))
 	if err == nil && changed {
 		err = r.check()

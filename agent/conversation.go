@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"strings"
@@ -93,7 +94,7 @@ func (s *Session) remember(text string) {
 // side is not carried over, since the locks may have changed in between. OpenTalk can tell whether they have.
 func (s *Session) Recall(typed ...string) error {
 	for _, text := range typed {
-		if err := s.recall(text, memory{}); err != nil {
+		if err := s.recall(Event{Text: text}, memory{}); err != nil {
 			return err
 		}
 	}
@@ -101,17 +102,22 @@ func (s *Session) Recall(typed ...string) error {
 }
 
 // recall adds an earlier task to the author's conversation. The user's words pass the filter again.
-func (s *Session) recall(typed string, was memory) error {
-	screened, err := s.Screen(typed, alwaysMask)
-	if err != nil {
+func (s *Session) recall(message Event, was memory) error {
+	screened, err := s.Screen(message.Text, alwaysMask)
+	file, fileErr := s.visible(message.Path)
+	if err := cmp.Or(err, fileErr); err != nil {
 		return err
+	}
+	text := screened.String()
+	if file != "" && message.End > 0 {
+		text += fmt.Sprintf("\n\n(The user had selected lines %d-%d of %s.)", message.Start, message.End, file)
 	}
 	s.tasks = append(s.tasks, pastTask{Task{Text: screened}, was})
 	if was.Reply == "" {
-		s.author.say(was.News + earlier + screened.String() + was.Attached)
+		s.author.say(was.News + earlier + text)
 		return nil
 	}
-	s.author.say(was.News + screened.String() + was.Attached)
+	s.author.say(was.News + text)
 	s.author.messages = append(s.author.messages, model.Message{Role: model.Assistant, Text: was.Reply})
 	return nil
 }
@@ -133,10 +139,11 @@ func (s *Session) restart() (err error) {
 		}
 		message := earlier + task.Text.String()
 		if i == len(s.tasks)-1 {
-			if task.Attached, err = s.attached(task.Task, func(Event) {}); err != nil {
+			attached, err := s.attached(task.Task, func(Event) {})
+			if err != nil {
 				return err
 			}
-			message = opening(task.Task, task.Attached)
+			message = opening(task.Task, attached)
 		}
 		s.author.say(message)
 	}

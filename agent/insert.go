@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,12 @@ func Insert(project *zones.Project, path string, start, end int, replace bool, c
 	draft, _, err := Sandbox(project)
 	if err != nil {
 		return "", err
+	}
+	// A token stands for a listed word only in a view that has served it, and this view is new.
+	for _, token := range slices.Compact(slices.Sorted(slices.Values(maskToken.FindAllString(code, -1)))) {
+		if _, err := draft.Search(regexp.MustCompile(token), ".", "", 1); err != nil {
+			return "", err
+		}
 	}
 	page, start, end, err := draft.Select(path, start, end)
 	if err != nil {

@@ -23,17 +23,18 @@ type Talk struct {
 	notice string
 }
 
-// A memory is what a later Talk is told of one turn, beside the user's own words. Tool calls are left out,
-// since their results are out of date by then, and since they tie a conversation to one model.
+// A memory is what a later Talk is told of one turn, beside the user's own words. Tool calls and attached files are
+// left out, since their text is out of date by then and may be concealed, and calls tie a conversation to one model.
 type memory struct {
-	Run      string `json:"run"`
-	News     string `json:"news,omitempty"`
-	Attached string `json:"attached,omitempty"`
-	Reply    string `json:"reply,omitempty"`
-	Stopped  bool   `json:"stopped,omitempty"`
+	Run     string `json:"run"`
+	News    string `json:"news,omitempty"`
+	Reply   string `json:"reply,omitempty"`
+	Stopped bool   `json:"stopped,omitempty"`
+	// Typed has all that the model got through the filter: the message, a diagnostic, and answers.
+	Typed []string `json:"typed,omitempty"`
 }
 
-const reopened = "(This chat was reopened. Your earlier tool calls and their results are left out, " +
+const reopened = "(This chat was reopened. Your earlier tool calls, their results and attached files are left out, " +
 	"so read again what you need.)"
 
 // OpenTalk returns a Talk that goes on from the turns of chat. The model gets its own earlier replies too,
@@ -47,26 +48,45 @@ func OpenTalk(project *zones.Project, chat Chat) (t *Talk, err error) {
 	if len(messages) == 0 {
 		return t, nil
 	}
-	var memories []memory
-	saved, withdrawn, err := t.draft.Resume(chat.ID)
-	switch {
-	case withdrawn:
-		t.notice = "You have concealed something since the last turn, so the model gets your earlier messages " +
-			"but not its own replies."
-	case err != nil || json.Unmarshal(saved, &memories) != nil:
-		t.notice = "The model's side of this chat was not kept, so it gets your earlier messages but not its own replies."
+	memories, err := t.memories()
+	if err != nil {
+		return nil, err
 	}
 	for _, message := range messages {
 		was := memory{Run: message.Run}
 		if i := slices.IndexFunc(memories, func(m memory) bool { return m.Run == message.Run }); i >= 0 {
 			was = memories[i]
 		}
-		if err := t.recall(message.Text, was); err != nil {
+		if err := t.recall(message, was); err != nil {
 			return nil, err
 		}
 	}
 	t.author.say(reopened)
 	return t, nil
+}
+
+// memories returns those that the model may still be told. If that is not all of them, it sets the notice.
+func (t *Talk) memories() (memories []memory, err error) {
+	saved, withdrawn, err := t.draft.Resume(t.id)
+	switch {
+	case withdrawn:
+		t.notice = "You have concealed something since the last turn, or removed a file that the model has read, " +
+			"so it gets your earlier messages but not its own replies."
+		return nil, nil
+	case err != nil || json.Unmarshal(saved, &memories) != nil:
+		t.notice = "The model's side of this chat was not kept, so it gets your earlier messages but not its own replies."
+		return nil, nil
+	}
+	for i, m := range memories {
+		for _, typed := range m.Typed {
+			// Any reply from here on may repeat what the filter masks now.
+			if screened, err := t.Screen(typed, alwaysMask); err != nil || screened.String() != typed {
+				t.notice = "Part of what you sent earlier is masked now, so the model does not get its own replies since then."
+				return memories[:i], err
+			}
+		}
+	}
+	return memories, nil
 }
 
 // Follows reports whether t can take the next turn of chat. If not, OpenTalk gives one that can.
@@ -109,6 +129,9 @@ func (t *Talk) save() error {
 	}
 	var memories []memory
 	for _, task := range t.tasks {
+		task.Typed = append([]string{task.Text.String(), task.Diagnostic.String()}, task.Typed...)
+		slices.Sort(task.Typed)
+		task.Typed = slices.Compact(task.Typed)
 		memories = append(memories, task.memory)
 	}
 	data, err := json.Marshal(memories)

@@ -15,7 +15,8 @@ import (
 func (v *View) Save(name string, said json.RawMessage) error { return v.conversation.Save(name, said) }
 
 // Resume makes a new view go on from the one that was saved under name, and returns what was saved, or nil.
-// If the user has concealed, closed or listed anything since, it returns nil and sets withdrawn.
+// If the user has concealed, closed or listed anything since, or removed a file that was served, it returns nil and
+// sets withdrawn.
 func (v *View) Resume(name string) (said json.RawMessage, withdrawn bool, err error) {
 	return v.conversation.Resume(name)
 }
