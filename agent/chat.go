@@ -63,7 +63,8 @@ func LoadChat(project *zones.Project, id string) (chat Chat, err error) {
 }
 
 func eventFor(d zones.Decision) Event {
-	verb, what := map[string]string{eventApplied: "Applied", eventDeclined: "Declined", eventUndone: "Undid"}, "the changes"
+	verb := map[string]string{eventApplied: "Applied", eventDeclined: "Declined", eventUndone: "Undid"}
+	what := "the changes"
 	if d.Hunks > 0 {
 		what = display.Count(d.Hunks, "hunk")
 	}

@@ -20,7 +20,8 @@ func mentionable(t *testing.T) *zones.Project {
 		"shop/my notes.md": "Be kind.\n", "acme/plan.md": "Grow.\n", "app/[id]/page.tsx": "export const id = 7;\n",
 		".env": "RATE=0.4125\n",
 	})
-	for _, lock := range []zones.Lock{{Start: 6, End: 7, Level: zones.Hidden}, {Start: 10, End: 11, Level: zones.Interface}} {
+	locks := []zones.Lock{{Start: 6, End: 7, Level: zones.Hidden}, {Start: 10, End: 11, Level: zones.Interface}}
+	for _, lock := range locks {
 		lock.Path = "shop/cart.py"
 		_, _, err := project.Lock(lock)
 		must(t, err)

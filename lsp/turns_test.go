@@ -190,7 +190,7 @@ func TestCodeFromAReplyIsInsertedThroughTheGuard(t *testing.T) {
 	equal(t, ed.buffer(uri), shop)
 	ed.settle(uri, 3)
 	lines := strings.Split(ed.buffer(uri), "\n")
-	equal(t, fmt.Sprintf("%q", []string{lines[1], lines[14], lines[15], lines[16]}), `["import os" "    return 0" "END = 1" ""]`)
+	equal(t, fmt.Sprintf("%s %q", lines[1], lines[14:17]), `import os ["    return 0" "END = 1" ""]`)
 }
 
 func TestASecondClickOnApplyDoesNothingAndTheFirstNamesWhatIsUnsaved(t *testing.T) {

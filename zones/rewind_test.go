@@ -154,3 +154,21 @@ func TestGoingBackKeepsTheConflictsOfAnotherRun(t *testing.T) {
 	f.rewind(nil, "second")
 	equal(t, len(f.review().Hunks()), 2)
 }
+
+func TestGoingBackGivesANotebookAndAFileWithAByteOrderMarkTheirBytesBack(t *testing.T) {
+	const book = `{"cells":[{"cell_type":"code","execution_count":1,"metadata":{},"outputs":[],` +
+		`"source":["a = 1\n","\n","b = 2"]}],"metadata":{},"nbformat":4,"nbformat_minor":4}`
+	f := newFixture(t, "my book.ipynb", book, "my file.py", "\ufeffa = 1\r\n\r\nb = 2")
+	names := []string{"my book.ipynb", "my file.py"}
+	for _, name := range names {
+		f.replace("first", name, "a = 1", "a = 3")
+	}
+	f.must(f.Checkpoint("second"))
+	then := f.files() + f.proposed()
+	for _, name := range names {
+		f.replace("second", name, "b = 2", "b = 4")
+	}
+	f.must(f.apply())
+	equal(t, f.rewind([]string{"first"}, "second").Exact, true)
+	equal(t, f.files()+f.proposed(), then)
+}
