@@ -19,6 +19,8 @@ type Talk struct {
 	id      string
 	// chosenModel and configStamp are the chat's model and the configuration file's stamp when t was opened.
 	chosenModel, configStamp string
+	// typed has the user's messages, and masked what the filter made of those when the last turn began.
+	typed, masked string
 	// notice is for the user at the next turn.
 	notice string
 }
@@ -92,6 +94,10 @@ func (t *Talk) memories() (memories []memory, err error) {
 // Follows reports whether t can take the next turn of chat. If not, OpenTalk gives one that can.
 func (t *Talk) Follows(chat Chat) bool {
 	same := func(e Event, task pastTask) bool { return e.Run == task.Run }
+	// A lock on lines that the user has pasted withdraws nothing from the view, unless the model has read their file.
+	if now, err := t.Screen(t.typed, alwaysMask); err != nil || now.String() != t.masked {
+		return false
+	}
 	return t.id == chat.ID && t.chosenModel == chat.Model && t.configStamp == zones.Stamp(ConfigPath()) &&
 		slices.EqualFunc(messagesIn(chat.Events), t.tasks, same)
 }
@@ -101,6 +107,9 @@ func (t *Talk) Follows(chat Chat) bool {
 func (t *Talk) Turn(ctx context.Context, chat Chat, task Task, report func(Event)) (Outcome, error) {
 	run := newRunName()
 	if err := t.project.Checkpoint(run); err != nil {
+		return Outcome{}, err
+	}
+	if err := t.noteTyped(task); err != nil {
 		return Outcome{}, err
 	}
 	message := Event{Kind: EventUser, Text: task.Text.String(), Run: run, Turn: len(messagesIn(chat.Events)) + 1}
@@ -121,6 +130,18 @@ func (t *Talk) Turn(ctx context.Context, chat Chat, task Task, report func(Event
 		report(Event{Kind: EventNotice, Text: "The model's side of this chat could not be kept: " + failure.Error()})
 	}
 	return outcome, err
+}
+
+// noteTyped sets typed and masked, for the earlier tasks and next.
+func (t *Talk) noteTyped(next Task) error {
+	var texts []string
+	for _, task := range t.tasks {
+		texts = append(texts, task.Text.String())
+	}
+	t.typed = strings.Join(append(texts, next.Text.String()), "\n\n")
+	masked, err := t.Screen(t.typed, alwaysMask)
+	t.masked = masked.String()
+	return err
 }
 
 func (t *Talk) save() error {

@@ -233,3 +233,14 @@ func TestAStepNamesItsFileOnlyIfThatIsInTheProject(t *testing.T) {
 	equal(t, events[1], agent.Event{Kind: "step", Tool: "read_file", Text: "/project/shop.py", Path: "shop.py", Start: 9})
 	equal(t, events[2].Text+" "+events[2].Path, "../secret.txt ")
 }
+
+func TestAChatStopsSendingPastedLinesOnceTheyAreLocked(t *testing.T) {
+	ed, uri := openExtension(t)
+	sent := script(t, says("It has "+canary+"."), done)
+	ed.do("cordon.chat", saying(uriOf(ed.root), "a", quoting))
+	before := len(sent())
+	ed.lock(uri, 4, 6, "hidden")
+	ed.do("cordon.chat", saying(uriOf(ed.root), "a", "go on"))
+	contains(t, sent()[:before], canary)
+	lacks(t, sent()[before:], canary)
+}
