@@ -24,7 +24,7 @@ T["the chat knows the open file, completes a mention, and opens a step's file"] 
   ed.model:script({ "Seen." }, { "Seen again." })
   open(ed)
   ed:type("Compare @shop.py and @hand")
-  ed:sees("@lib/fees.py#handling")
+  ed:sees("handling lib/fees.py")
   ed:type("<CR>")
   ed:type("now<CR>")
   replied(ed, "Seen.")

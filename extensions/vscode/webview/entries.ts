@@ -25,7 +25,6 @@ const verbs: Record<string, string> = {
 const selfEvident = ["ask_user", "update_plan"];
 
 const titles: Record<string, string> = {
-  refused: "Refused by the guard",
   failed: "Failed",
   question: "The model asked",
   error: "Error",
@@ -82,6 +81,8 @@ export function entryFor(event: RunEvent): HTMLElement | undefined {
     case "declined":
     case "undone":
       return element("div", `step ${kind}`, text.slice(0, text.length - path.length), link(path, event));
+    case "refused":
+      return card(kind, "Refused by the guard", element("div", "plain", text.replace(/^Refused: /, "")));
     case "plan":
       return card(kind, "Plan", checklist(text));
     case "ran":

@@ -11,7 +11,7 @@ export function offerUndo(server: Server, projects: Projects): void {
     const points = await server.request("cordon/undoPoints", { uri });
     if (points.length === 0) return tell("no run has been applied, so there is nothing to undo");
     const items = points.map(({ run, task, time, files }) => ({
-      label: brief(task) || run,
+      label: brief(task, 50) || run,
       description: time ? when(time) : "",
       detail: brief(files.join(", "), 1000),
       run,

@@ -22,7 +22,10 @@ local function offer(buf, word, mentions)
   -- A mention that is typed out needs no list, and Enter must send it.
   local whole = vim.list_contains(mentions, "@" .. word) and not vim.endswith(word, "/")
   local items = vim.tbl_map(function(mention)
-    return { word = mention, equal = 1 }
+    -- The name comes first, since the list is cut at the edge of the screen.
+    local bare = mention:sub(2):gsub('"', "")
+    local place, name = bare:match("^(.*)[/#](.+)$")
+    return { word = mention, abbr = name or bare, menu = place, equal = 1 }
   end, whole and {} or mentions)
   vim.fn.complete(select(2, typed()), items)
 end

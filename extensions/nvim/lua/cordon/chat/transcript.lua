@@ -142,7 +142,8 @@ function Transcript:draw()
   end
 end
 
---- Removes what an event takes the place of: a hint, the turn's last plan, or the turns from its own number on.
+--- Removes what an event takes the place of: a hint, the turn's last plan, the call to review, or the turns from
+--- its own number on.
 ---@private
 ---@param event Cordon.Event
 function Transcript:make_room(event)
@@ -151,7 +152,8 @@ function Transcript:make_room(event)
   end)
   for index = #self.blocks, 1, -1 do
     local block = self.blocks[index]
-    if replaced or block.kind == "hint" or block.kind == "plan" and event.kind == "plan" then
+    local outdated = block.kind == "plan" and event.kind == "plan" or block.kind == "proposal" and DECISIONS[event.kind]
+    if replaced or outdated or block.kind == "hint" then
       table.remove(self.blocks, index)
       self.drawn = math.min(self.drawn, index - 1)
     end
