@@ -44,7 +44,9 @@ func (r *testRun) answer() string {
 	}
 	if r.Stubbed > 0 {
 		title := fmt.Sprintf("Only reached a stub, which is no fault of yours (%d):", r.Stubbed)
-		parts = append(parts, cmp.Or(bulleted(title, r.byZone(r.now.Stubbed)), title))
+		// Tests that only a verdict has cleared have no zone to be listed under.
+		cleared := fmt.Sprintf("Failed here only for want of the concealed code, which is no fault of yours: %d.", r.Stubbed)
+		parts = append(parts, cmp.Or(bulleted(title, r.byZone(r.now.Stubbed)), cleared))
 	}
 	if r.StoodIn > 0 {
 		title := fmt.Sprintf("Relied on a stand-in, so they may end otherwise on the real code (%d):", r.StoodIn)

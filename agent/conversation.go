@@ -80,7 +80,7 @@ func (s *Session) attached(task Task, report func(Event)) (string, error) {
 		}
 		text += fmt.Sprintf("\n\nThe user has selected lines %d-%d of ", start, end) + tools.Show(page, start, end)
 	}
-	mentioned, err := s.mentioned(task.Text.String(), report)
+	mentioned, err := s.mentioned(task, report)
 	return text + mentioned, err
 }
 

@@ -30,16 +30,19 @@ const EventMention = "mention"
 
 var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
 
-// mentioned returns what the mentions in text stand for, and reports each of them.
-func (s *Session) mentioned(text string, report func(Event)) (string, error) {
+// mentioned returns what the mentions in a task stand for, and reports each of them.
+func (s *Session) mentioned(task Task, report func(Event)) (string, error) {
 	var all strings.Builder
 	var done []Event
-	for _, match := range mention.FindAllStringSubmatch(text, 5*maxMentions) {
+	for _, match := range mention.FindAllStringSubmatch(task.Text.String(), 5*maxMentions) {
 		typed := cmp.Or(match[1], match[2])
 		shown, event, err := s.showMention(typed)
-		// The mention may end a sentence.
-		if bare := strings.TrimRight(typed, `.,;:!?)'"`); isRefusal(err) && bare != typed && bare != "" {
-			shown, event, err = s.showMention(bare)
+		// The mention may end a sentence, and may start at the user's folder.
+		bare := cmp.Or(strings.TrimRight(typed, `.,;:!?)'"`), typed)
+		for _, other := range slices.Compact([]string{typed, bare, path.Join(task.Folder, bare)})[1:] {
+			if isRefusal(err) {
+				shown, event, err = s.showMention(other)
+			}
 		}
 		if err != nil && !isRefusal(err) {
 			return "", err
@@ -123,7 +126,7 @@ func (s *Session) showSymbol(file, name string, missing error) (string, Event, e
 // openable returns a path that a model gave as the user's editor can open it, or "" if it cannot.
 func openable(name string) string {
 	name = path.Clean(strings.TrimPrefix(name, zones.MirrorPath+"/"))
-	if !filepath.IsLocal(name) || name == "." || strings.Contains(name, "masked_") {
+	if !filepath.IsLocal(name) || name == "." || maskToken.MatchString(name) {
 		return ""
 	}
 	return name

@@ -38,13 +38,16 @@ func TestMentionsAttachFilesFoldersAndSymbolsThroughTheView(t *testing.T) {
 		`@"shop/my notes.md", please`:  {"Be kind.", "mention shop/my notes.md;"},
 		"In @shop/ and @shop":          {"shop/my notes.md", "mention shop/;"},
 		"@app/[id]/page.tsx":           {"id = 7", "mention app/[id]/page.tsx;"},
+		"And @cart.py#total?":          {"return 41", "mention shop/cart.py#total;"},
 		"@acme/plan.md":                {"Grow.", "mention masked_"},
 		"@shop/cart.py#margin":         {"", "notice @shop/cart.py#margin is not attached"},
 		"Use @.env.":                   {"", "notice @.env. is not attached: .env is closed"},
 		"@property, or me@example.org": {"", ""},
 	} {
 		server, s, told := script(t, "openai", replay.Turn{Text: "Done."}), openSession(t, project), ""
-		_, err := s.Run(t.Context(), task(t, s, typed), func(e Event) {
+		next := task(t, s, typed)
+		next.Folder = "shop"
+		_, err := s.Run(t.Context(), next, func(e Event) {
 			if e.Kind != EventText {
 				told += e.Kind + " " + e.Text + ";"
 			}

@@ -119,7 +119,7 @@ func TestAReviewHasBothSidesAndIsAppliedHunkByHunk(t *testing.T) {
 	equal(t, ed.do("cordon.review", object{"uri": uri, "show": false}), "null")
 
 	contains(t, ed.result("cordon/undoPoints", object{"uri": uri}),
-		`{"files":["shop.py"],"run":"`+told.Run+`","task":"go"}`)
+		`{"files":["shop.py"],"run":"`+told.Run+`","task":"go","time":"`)
 	ed.do("cordon.undo", object{"uri": uri, "show": false, "run": told.Run})
 	equal(t, ed.buffer(uri), shop)
 	contains(t, ed.do("cordon.journal", object{"uri": uri, "show": false}), `"kind":"request"`, `"kind":"refusal"`)

@@ -166,7 +166,9 @@ func (c *lockCommand) path(t *terminal, project *zones.Project, target target) e
 		return err
 	}
 	rule, files, err := project.LockPath(target.path, level, note.String())
-	if err == nil {
+	if err == nil && rule.Level == zones.Closed {
+		t.print("Closed %s (%s)", rule.Path, display.Count(files, "file"))
+	} else if err == nil {
 		t.print("Locked %s (%s, %s)", rule.Path, rule.Level, display.Count(files, "file"))
 	}
 	if err == nil && level == zones.Interface {

@@ -25,7 +25,7 @@ var version = "0.1.0"
 
 type commands struct {
 	Lock     lockCommand     `cmd:"" group:"Zones" help:"Lock lines, or close a file, folder or pattern."`
-	Unlock   unlockCommand   `cmd:"" group:"Zones" help:"Release lines or a path."`
+	Unlock   unlockCommand   `cmd:"" group:"Zones" help:"Unlock lines, or open a file or folder."`
 	Releases releasesCommand `cmd:"" group:"Zones" help:"List what was released."`
 	Restore  restoreCommand  `cmd:"" group:"Zones" help:"Take a release back."`
 	Zones    zonesCommand    `cmd:"" group:"Zones" help:"List what is locked."`

@@ -105,6 +105,8 @@ func (p *progress) show(e agent.Event) {
 		p.err.line(dim, "Thinking…")
 	case agent.EventStep:
 		p.err.line(dim, "> %s %s", display.Short(e.Tool, 40), display.Short(e.Text, 200))
+	case agent.EventMention:
+		p.err.line(dim, "Attached %s", display.Short(e.Text, 200))
 	case agent.EventFailed, agent.EventRan, agent.EventProgress:
 		p.err.line(dim, "  %s", display.Short(e.Text, 200))
 	case agent.EventRefused:

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -35,8 +34,10 @@ func (c *undoCommand) Run(t *terminal, project *zones.Project) (err error) {
 		}
 		undone, err = project.UndoExcept(conflict.Run, append(c.Keep, conflict.Files...), nil)
 	}
-	if err == nil {
-		t.print("Undid run %s: %s", undone.Run, cmp.Or(strings.Join(undone.Files, ", "), "every file was kept"))
+	if err == nil && len(undone.Files) == 0 {
+		t.print("Kept every file of run %s, which can no longer be undone", undone.Run)
+	} else if err == nil {
+		t.print("Undid run %s: %s", undone.Run, strings.Join(undone.Files, ", "))
 	}
 	return err
 }

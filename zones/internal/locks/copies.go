@@ -113,7 +113,8 @@ func (u User) planCopies(pattern string) (Plan, error) {
 		origin = "this project"
 	}
 	if len(files) == 0 {
-		return Plan{}, fmt.Errorf("no visible lines copy only what is concealed in %s", origin)
+		const none = "what is concealed in %s has no copies, or only ones that repeat other concealed code too"
+		return Plan{}, fmt.Errorf(none, origin)
 	}
 	made := &record{Release: Release{Path: name, What: origin + ": " + counted(files)}, CopiesIn: map[string][]string{}}
 	for _, f := range files {

@@ -126,7 +126,11 @@ func (u User) planPath(pattern string) (Plan, error) {
 	}
 	own := slices.DeleteFunc(s.Rules(), func(r tree.Held) bool { return r.Open || u.RulePath(r) != name })
 	if len(own) > 0 {
-		return u.planRules("Unlocked "+name, name+": "+own[0].Rule.Level.String(), own, nil), nil
+		done := "Unlocked "
+		if own[0].Rule.Level == zone.Closed {
+			done = "Opened "
+		}
+		return u.planRules(done+name, name+": "+own[0].Rule.Level.String(), own, nil), nil
 	}
 	// A folder or a pattern is judged by a file in it, if possible by one that is closed by default.
 	probe := name

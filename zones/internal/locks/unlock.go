@@ -97,7 +97,7 @@ func (u User) planLines(l Unlock) (Plan, error) {
 		plan.Question = fmt.Sprintf("This releases %s from %d zones: %s. Go on?", where, len(picked), listed(picked))
 	}
 	plan.Do = func() (Release, error) {
-		made, err := u.releaseLines(l.Path, picked, spans)
+		made, err := u.releaseLines(l.Path, picked, report.Zones, spans)
 		if err != nil || l.Zone || l.Level != zone.Free {
 			return made.Release, err
 		}
@@ -156,8 +156,9 @@ func pick(report Report, l Unlock, span text.Span) ([]Zone, error) {
 	return found, nil
 }
 
-// releaseLines takes spans out of the picked zones and copies. What is left of each stays locked.
-func (u User) releaseLines(path string, picked []Zone, spans []text.Span) (*record, error) {
+// releaseLines takes spans out of the picked zones and copies. What is left of each stays locked,
+// and so do the other copies among all.
+func (u User) releaseLines(path string, picked, all []Zone, spans []text.Span) (*record, error) {
 	made := &record{}
 	return made, u.revise(path, func(r *revision) error {
 		var parts []Zone
@@ -185,6 +186,7 @@ func (u User) releaseLines(path string, picked []Zone, spans []text.Span) (*reco
 				r.add = append(r.add, zone.Zone{Record: zone.Record{Level: zone.Hidden}, Span: rest})
 			}
 		}
+		r.keepCopies(all, spans)
 		made.What, r.record = r.name+": "+listed(parts), made
 		return nil
 	})
@@ -212,6 +214,17 @@ func (r *revision) releaseCopy(z Zone, spans []text.Span) {
 	for line := z.Start - 1; line < min(z.End, len(r.doc.Lines)); line++ {
 		if slices.ContainsFunc(spans, text.Line(line).Overlaps) {
 			r.released = append(r.released, anchor.Normal(r.doc.Lines[line]))
+		}
+	}
+}
+
+// keepCopies hides each copy outside spans that has a released line, since a line is released by its text.
+func (r *revision) keepCopies(all []Zone, spans []text.Span) {
+	released := func(line string) bool { return !text.Blank(line) && slices.Contains(r.released, anchor.Normal(line)) }
+	for _, z := range all {
+		if z.CopyOf != "" && z.End <= len(r.doc.Lines) && !slices.ContainsFunc(spans, z.span().Overlaps) &&
+			slices.ContainsFunc(z.span().Of(r.doc.Lines), released) {
+			r.add = append(r.add, zone.Zone{Record: zone.Record{Level: zone.Hidden}, Span: z.span()})
 		}
 	}
 }
