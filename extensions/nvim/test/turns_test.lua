@@ -123,6 +123,41 @@ T["a turn is retried with another model, edited, and taken back with its code"] 
   check.lacks(ed:cordon("diff"), "return 0")
 end
 
+T["an edit that was left alone replaces nothing, and code replaces the lines that were asked about"] = function(ed)
+  ed.model:script({ "First.\n\n```nosyntax\nx\n```" }, { "```python\n    return 0\n```" })
+  open(ed)
+  ed:type("one<CR>")
+  replied(ed, "First.")
+  ed:type("<Esc>gE")
+  ed:sees("Replaces message 1")
+  ed:type("<Esc>q")
+  ed:sees_no("First.")
+  ed:type(":10Cordon chat make it free<CR>")
+  replied(ed, "return 0")
+  ed:sees("First.")
+  check.equal(ed:lua("return vim.g.syntax_on"), 1)
+  ed:type("<C-w>l<C-w>k/return 0<CR>gi")
+  ed:sees("ga apply")
+  ed:type("ga")
+  ed:has_shop({ ["495"] = "0" })
+end
+
+T["Enter takes the first mention after a move through the list"] = function(ed)
+  ed:write("shop_test.py", "")
+  open(ed)
+  ed:type("@sho")
+  ed:sees("shop_test.py")
+  ed:type("<C-n>")
+  ed:sees("@shop_test.py")
+  ed:type("<C-p>")
+  ed:sees("@shop.py")
+  vim.wait(400) -- Long enough for the server's answer, if the move were taken for typing.
+  ed:type("<CR>")
+  ed:wait("the mention", function()
+    return ed:text("cordon://message") == "@shop.py \n"
+  end)
+end
+
 T["a new Neovim goes on with the last chat, and knows what was done in a terminal"] = function(ed)
   ed.model:script({ calls = { edit("shop.py", "495", "0") } }, { "A or B?" }, { "B it is." })
   open(ed)

@@ -166,10 +166,13 @@ describe("the chat", { skip: missingPrograms() }, () => {
   });
 
   it("goes back to before a message, which returns to the box", async () => {
+    await chat.locator(".model").click();
+    await user.pick("replay");
     await changeMessage("Say Due", "Go back");
     await gone(chat.locator(".reply", { hasText: "says Due" }));
     await gone(chat.getByRole("button", { name: "Review" }));
     await eventually(async () => assert.equal(await chat.locator("textarea").inputValue(), "Say Due"));
+    assert.equal(await chat.locator(".model").innerText(), "replay");
   });
 
   it("names its own action as a remedy, and has that action", async () => {

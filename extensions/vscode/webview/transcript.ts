@@ -60,7 +60,8 @@ export class Transcript {
   }
 
   private openTurn(message: RunEvent): void {
-    const turn = ++this.turns;
+    const turn = message.turn ?? this.turns + 1;
+    this.turns = turn;
     const edit = button("Edit", "quiet", () => this.onEdit(turn, message.text));
     const back = button("Go back", "quiet", () => post({ type: "goBack", turn }));
     edit.title = "Change this message, and send it again on the code as it was then";

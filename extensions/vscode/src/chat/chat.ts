@@ -37,6 +37,8 @@ export class Chat {
   private turn: { stop: vscode.CancellationTokenSource; opened: boolean; ended: boolean } | undefined;
   /** The messages that wait for the turn to end. */
   private readonly queue: Message[] = [];
+  /** The model that was set up when that was last known. */
+  private configured = "";
 
   constructor(
     private readonly server: Server,
@@ -53,11 +55,12 @@ export class Chat {
       conversation.add(event);
     });
     server.on("cordon/changed", ({ root }) => {
-      if (root === conversation.root && !this.turn) conversation.catchUp().catch(logFailure);
+      if (root === conversation.root && !this.turn) conversation.catchUp(() => !this.turn).catch(logFailure);
     });
     keep(server.onStateChange(() => server.running && conversation.restore().then(() => this.draw(), logFailure)));
     keep(page.onMessage((message) => this.receive(message).catch(showFailure)));
     keep(questions.onChange(({ asked }) => asked && page.reveal(true)));
+    keep(projects.onChange(() => this.followSetUp()));
     const causes: vscode.Event<unknown>[] = [projects.onChange, proposals.onChange, questions.onChange];
     for (const cause of causes) keep(cause(() => this.draw()));
     command("chat", () => page.reveal(false));
@@ -140,14 +143,15 @@ export class Chat {
     } finally {
       this.turn = undefined;
       turn.stop.dispose();
-      this.questions.takeDown(this.root);
     }
   }
 
   /** Puts messages that were not sent back into the box. */
   private giveBack(messages: Message[]): void {
-    const text = messages.map((message) => message.text).join("\n");
-    if (text) this.page.post({ type: "unsent", text, turn: messages[0]?.turn });
+    // The last goes first, since each is put before the draft.
+    for (const { text, turn } of messages.toReversed()) {
+      if (text) this.page.post({ type: "unsent", text, turn });
+    }
     this.draw();
   }
 
@@ -155,7 +159,7 @@ export class Chat {
     const { id: chat, root } = this.conversation;
     if (!root || this.turn) return;
     const rewound = await this.server.run("cordon.goBack", { uri: root, chat, turn });
-    await this.switchTo(root, rewound);
+    await this.switchTo(root, { ...rewound, model: this.conversation.model });
     this.giveBack([{ text: rewound.message.text }]);
     tellUnsaved("went back", root, rewound.unsaved);
     await this.proposals.renew(root);
@@ -190,6 +194,13 @@ export class Chat {
     const name = await pickModel(this.server, this.root ?? (await this.projects.currentRoot()), this.model);
     if (name) this.conversation.model = name;
     this.draw();
+  }
+
+  /** A model that was picked may be unknown to a server that has been set up since. */
+  private followSetUp(): void {
+    const now = this.projects.current?.model;
+    if (now && this.configured && now !== this.configured) this.conversation.model &&= now;
+    this.configured = now || this.configured;
   }
 
   private async switchTo(root: string | undefined, saved: SavedChat): Promise<void> {

@@ -12,6 +12,10 @@ export interface SavedChat {
 
 const lastChat = "lastChat";
 
+function messagesIn(events: RunEvent[]): RunEvent[] {
+  return events.filter(({ kind }) => kind === "user");
+}
+
 /** The conversation on show. The window remembers which one that is. */
 export class Conversation {
   id: string = crypto.randomUUID();
@@ -49,7 +53,7 @@ export class Conversation {
     if (event.turn) {
       this.remember();
       // A message takes the place of the one with its number, and of all after that.
-      const replaced = this.events.filter(({ kind }) => kind === "user")[event.turn - 1];
+      const replaced = messagesIn(this.events).find(({ turn }, index) => (turn ?? index + 1) >= (event.turn ?? 0));
       if (replaced) {
         this.events.length = this.events.indexOf(replaced);
         this.draw();
@@ -60,11 +64,14 @@ export class Conversation {
   }
 
   /** Adds what the user has applied, declined and undone since, here or in any other program. */
-  async catchUp(): Promise<void> {
+  async catchUp(isIdle: () => boolean): Promise<void> {
     const { id, root } = this;
-    if (!root || !this.events.some(({ kind }) => kind === "user")) return;
+    if (!root || messagesIn(this.events).length === 0) return;
     const { events = [] } = await this.server.request("cordon/chat", { uri: root, chat: id });
-    if (id !== this.id) return;
+    if (id !== this.id || !isIdle()) return;
+    if (messagesIn(events).length !== messagesIn(this.events).length) {
+      return this.become(root, { id, model: this.model, events }); // Another editor has taken turns.
+    }
     for (const event of events.filter(isDecision).slice(this.events.filter(isDecision).length)) this.add(event);
   }
 

@@ -54,7 +54,10 @@ end
 ---@param fence Cordon.Fence
 ---@return [integer, integer, integer, string][]
 function M.colours(fence)
-  local syntax = vim.filetype.match({ filename = "code." .. fence.language }) or fence.language:lower()
+  -- A syntax file is a script, and some are no language. So a model can name only one that has a filetype plugin.
+  local name = fence.language:lower()
+  local known = #vim.api.nvim_get_runtime_file("ftplugin/" .. name .. ".{vim,lua}", false) > 0
+  local syntax = vim.filetype.match({ filename = "code." .. name }) or known and name or ""
   local parsed = vim.treesitter.language.add(vim.treesitter.language.get_lang(syntax) or "none")
   local spans = {}
   if syntax == "" or parsed or #table.concat(fence.lines) > MAX_BYTES then
@@ -66,8 +69,8 @@ function M.colours(fence)
     vim.bo[buf].syntax = syntax
     for row, line in ipairs(fence.lines) do
       for column = 1, #line do
-        local name, last = vim.fn.synIDattr(vim.fn.synIDtrans(vim.fn.synID(row, column, 1)), "name"), spans[#spans]
-        local group = name ~= "" and name or "CordonCode"
+        local id, last = vim.fn.synIDtrans(vim.fn.synID(row, column, 1)), spans[#spans]
+        local group = id > 0 and vim.fn.synIDattr(id, "name") or "CordonCode"
         if last and last[1] == row and last[4] == group then
           last[3] = column
         else

@@ -24,11 +24,12 @@ local WELCOME = "Ask about this project, or give a task. The model gets only its
 ---@field model? string the one that is set up
 ---@field chosen? string the model that the user has picked for this chat
 ---@field queue Cordon.Message[] what waits for the running turn to end
----@field editing? integer the turn that the next message replaces
+---@field editing? { turn: integer, draft: string } the turn whose message is in the prompt, and what was there before
 ---@field placeless? boolean whether the next message goes without the open file or the chosen lines
 ---@field running? boolean
 ---@field opened? boolean whether the running turn has got past the filter
----@field about? Cordon.About
+---@field about? Cordon.About the lines for the next message
+---@field asked? Cordon.About those of the last one
 
 ---@type table<string, Cordon.Chat>
 local chats = {}
@@ -38,7 +39,8 @@ local chats = {}
 ---@param saved? { id: string, model?: string, events?: Cordon.Event[] }
 local function become(chat, saved)
   chat.id = saved and saved.id or vim.text.hexencode(assert(vim.uv.random(8))):lower()
-  chat.chosen, chat.editing = saved and saved.model, nil
+  chat.chosen, chat.asked = saved and saved.model, nil
+  turns.stop_editing(chat)
   chat.transcript:reset(saved and saved.events or { { kind = "hint", text = WELCOME } })
   -- Neovim keeps a variable whose name is in capitals in its ShaDa file.
   vim.g.CORDON_CHATS = vim.tbl_extend("force", vim.g.CORDON_CHATS or {}, { [chat.root] = chat.id })
@@ -64,9 +66,11 @@ local function submit(chat)
   local message = vim.api.nvim_get_current_buf() == chat.prompt and turns.draft(chat) or ""
   if message ~= "" then
     vim.api.nvim_buf_set_lines(chat.prompt, 0, -1, false, {})
-    turns.send(chat, message)
+    local turn = chat.editing and chat.editing.turn
+    turns.stop_editing(chat)
+    turns.send(chat, message, turn)
   elseif chat.editing then
-    chat.editing = nil
+    turns.stop_editing(chat)
     panel.label(chat)
   elseif not turns.is_busy(chat) then
     review.open(target.of(chat.prompt))
@@ -169,7 +173,12 @@ local function with_chat(at, callback)
     end
     ---@param chat Cordon.Chat
     local function go_on(chat)
-      chat.model = status.modelProblem and "no model" or status.model
+      local model = status.modelProblem and "no model" or status.model
+      -- A model that was picked may be unknown to a server that has been set up since.
+      if chat.chosen and chat.model and chat.model ~= model and not status.modelProblem then
+        chat.chosen = model
+      end
+      chat.model = model
       for _, other in pairs(chats) do
         if other ~= chat and window.of(other.prompt) then
           panel.close(other)
@@ -306,7 +315,7 @@ function M.catch_up(root)
   if chat and not chat.running and chat.transcript:message(math.huge) then
     client.request("cordon/chat", { uri = root, chat = chat.id }, function(saved)
       if saved and saved.id == chat.id and not chat.running then
-        chat.transcript:add_decisions(saved.events or {})
+        chat.transcript:catch_up(saved.events or {})
       end
     end)
   end

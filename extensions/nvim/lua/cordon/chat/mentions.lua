@@ -35,6 +35,7 @@ end
 function M.attach(buf, root)
   vim.bo[buf].completeopt = "menuone,noinsert"
   local last ---@type string?
+  local selected = 0
   local ask = window.debounced(80, function()
     local word = last
     if word then
@@ -49,7 +50,9 @@ function M.attach(buf, root)
       local word, menu = typed(), vim.fn.complete_info({ "items", "selected" })
       local picked = menu.items[menu.selected + 1]
       -- Moving through the list changes the text too, and must not renew the list.
-      if word ~= last and not (word and picked and picked.word == "@" .. word and menu.selected > 0) then
+      local moved = picked and picked.word == "@" .. (word or "") and menu.selected ~= selected
+      selected = math.max(menu.selected, 0)
+      if word ~= last and not moved then
         last = word
         ask()
       end

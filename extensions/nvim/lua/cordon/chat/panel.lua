@@ -66,7 +66,7 @@ function M.label(chat)
   local _, about = place.of(chat)
   local title = about and "About " .. about or "Message"
   if chat.editing then
-    title = ("Replaces message %d; an empty one cancels"):format(chat.editing)
+    title = ("Replaces message %d; an empty one cancels"):format(chat.editing.turn)
   end
   for _, win in ipairs(vim.fn.win_findbuf(chat.prompt)) do
     window.set(win, {

@@ -44,19 +44,24 @@ function M.mark(at)
   return { buf = at.buf, mark = mark, label = name .. ", " .. text.span(at.first, at.last) }
 end
 
+---@param about? Cordon.About
+---@return Cordon.Target?
+local function lines_of(about)
+  if about and vim.api.nvim_buf_is_loaded(about.buf) then
+    local place = vim.api.nvim_buf_get_extmark_by_id(about.buf, namespace, about.mark, { details = true })
+    return place[3] and target.of(about.buf, place[1] + 1, math.max(place[1], place[3].end_row or 0) + 1)
+  end
+end
+
 --- Returns the arguments that tell the server of the user's place, and a label for it.
 ---@param chat Cordon.Chat
 ---@return table arguments, string? label
 function M.of(chat)
-  local about, win = chat.about, M.window(chat.root)
+  local chosen, win = lines_of(chat.about), M.window(chat.root)
   if chat.placeless then
     return {}
-  elseif about and vim.api.nvim_buf_is_loaded(about.buf) then
-    local place = vim.api.nvim_buf_get_extmark_by_id(about.buf, namespace, about.mark, { details = true })
-    if place[3] then
-      local at = target.of(about.buf, place[1] + 1, math.max(place[1], place[3].end_row or 0) + 1)
-      return { uri = at.uri, range = target.range(at) }, about.label
-    end
+  elseif chosen then
+    return { uri = chosen.uri, range = target.range(chosen) }, chat.about.label
   end
   local buf = win and vim.api.nvim_win_get_buf(win)
   if not (win and buf) or file_of(buf).level == "closed" then
@@ -88,7 +93,7 @@ function M.open(root, path, line)
   end
 end
 
---- Proposes code below the cursor of the user's file, or in place of the lines that the message is about.
+--- Proposes code below the cursor of the user's file, or in place of the lines that the user has asked about.
 ---@param chat Cordon.Chat
 ---@param code string
 function M.insert(chat, code)
@@ -96,12 +101,11 @@ function M.insert(chat, code)
   if not win then
     return text.warn("open the file that is to get the code first")
   end
-  local chosen = M.of(chat)
+  local chosen = lines_of(chat.about or chat.asked)
   vim.api.nvim_set_current_win(win)
   local at = target.of(vim.api.nvim_win_get_buf(win))
   local cursor = { line = at.first - 1, character = 0 }
-  local range = chosen.uri == at.uri and chosen.range or { start = cursor, ["end"] = cursor }
-  chat.about = nil
+  local range = chosen and chosen.buf == at.buf and target.range(chosen) or { start = cursor, ["end"] = cursor }
   require("cordon.edit").run(at, "insert", { uri = at.uri, range = range, text = code })
 end
 

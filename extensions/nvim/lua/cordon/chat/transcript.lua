@@ -147,9 +147,10 @@ end
 ---@private
 ---@param event Cordon.Event
 function Transcript:make_room(event)
-  local replaced = event.turn and vim.iter(self.blocks):find(function(block)
-    return block.turn == event.turn
-  end)
+  local replaced = event.turn
+    and vim.iter(self.blocks):find(function(block)
+      return block.kind == "user" and block.turn >= event.turn
+    end)
   for index = #self.blocks, 1, -1 do
     local block = self.blocks[index]
     local outdated = block.kind == "plan" and event.kind == "plan" or block.kind == "proposal" and DECISIONS[event.kind]
@@ -181,7 +182,7 @@ function Transcript:add(event)
     elseif event.kind == "plan" then
       block.text = ("\n" .. event.text):gsub("%f[^\n]%[.%]", CHECKS)
     elseif event.kind == "user" then
-      block.turn = (self:message(math.huge) or { turn = 0 }).turn + 1
+      block.turn = event.turn or (self:message(math.huge) or { turn = 0 }).turn + 1
     end
     table.insert(self.blocks, block)
   end
@@ -193,9 +194,15 @@ function Transcript:add(event)
   end
 end
 
---- Adds those of a chat's decisions that the transcript lacks.
+--- Adds those of a chat's decisions that the transcript lacks. If another editor has taken turns, it starts over.
 ---@param events Cordon.Event[]
-function Transcript:add_decisions(events)
+function Transcript:catch_up(events)
+  local function is_message(event)
+    return event.kind == "user"
+  end
+  if #vim.tbl_filter(is_message, events) ~= #vim.tbl_filter(is_message, self.blocks) then
+    return self:reset(events)
+  end
   local function is_decision(event)
     return DECISIONS[event.kind] == true
   end

@@ -27,6 +27,24 @@ local function give_back(chat, words)
   end
 end
 
+--- Puts an earlier message into the prompt, and sets the draft aside.
+---@param chat Cordon.Chat
+---@param turn integer
+---@param words string
+local function start_editing(chat, turn, words)
+  chat.editing = { turn = turn, draft = chat.editing and chat.editing.draft or M.draft(chat) }
+  vim.api.nvim_buf_set_lines(chat.prompt, 0, -1, false, text.lines(words))
+end
+
+--- Brings back the draft, if an earlier message has taken its place.
+---@param chat Cordon.Chat
+function M.stop_editing(chat)
+  if chat.editing then
+    vim.api.nvim_buf_set_lines(chat.prompt, 0, -1, false, text.lines(chat.editing.draft))
+    chat.editing = nil
+  end
+end
+
 ---@param chat Cordon.Chat
 ---@return boolean
 function M.is_busy(chat)
@@ -60,8 +78,12 @@ local function fail(chat, message, failure)
     give_back(chat, table.remove(chat.queue).text)
   end
   if not chat.opened then
-    chat.about, chat.editing = chat.about or message.about, message.text ~= "" and message.turn or nil
-    give_back(chat, message.text)
+    chat.about = chat.about or message.about
+    if message.turn and message.text ~= "" then
+      start_editing(chat, message.turn, message.text)
+    else
+      give_back(chat, message.text)
+    end
     chat.transcript:add({ kind = "hint", text = failure.cancelled and "Nothing was sent." or failure.message })
   elseif not client.get() then
     chat.transcript:add({ kind = "error", text = failure.message })
@@ -93,10 +115,10 @@ end
 --- Sends a message now, or when the agent has finished.
 ---@param chat Cordon.Chat
 ---@param words string
-function M.send(chat, words)
-  local where = chat.editing and {} or place.of(chat)
-  table.insert(chat.queue, { text = words, place = where, about = chat.about, turn = chat.editing })
-  chat.about, chat.editing, chat.placeless = nil, nil, nil
+---@param turn? integer the turn that it replaces
+function M.send(chat, words, turn)
+  table.insert(chat.queue, { text = words, place = turn and {} or place.of(chat), about = chat.about, turn = turn })
+  chat.asked, chat.about, chat.placeless = chat.about, nil, nil
   if not chat.running then
     take_turn(chat)
   end
@@ -130,8 +152,7 @@ end
 function M.edit(chat)
   local message = message_to_change(chat)
   if message then
-    chat.editing = message.turn
-    give_back(chat, message.text)
+    start_editing(chat, message.turn, message.text)
     panel.focus(chat)
   end
 end
@@ -143,6 +164,7 @@ function M.go_back(chat)
     client.execute("goBack", { uri = chat.root, chat = chat.id, turn = message.turn }, function(rewound)
       chat.transcript:reset(rewound.events or {})
       require("cordon.review.inline").close(chat.root)
+      M.stop_editing(chat)
       give_back(chat, rewound.message.text)
       panel.focus(chat)
       text.tell("went back" .. proposal.unsaved(rewound))
