@@ -11,7 +11,8 @@ import (
 )
 
 // converseOn plays the runs as the turns of a chat that is reopened for each. The user mentions and opens files,
-// closed ones too, declines, inserts a guess from a reply, and goes back. It returns the requests.
+// closed ones too, declines or applies and undoes, inserts a guess, and goes back.
+// It returns the requests.
 func converseOn(t *testing.T, w *twin, seed uint64, runs [][]replay.Turn, guesses []string) [][]byte {
 	project, r := w.open(t), rand.New(rand.NewPCG(seed, 4))
 	fakeNpm(t, project.Root())
@@ -32,9 +33,12 @@ func converseOn(t *testing.T, w *twin, seed uint64, runs [][]replay.Turn, guesse
 		must(t, err)
 		must(t, SaveChat(project, chat))
 		_, _ = Insert(project, "a.py", 1+r.IntN(12), 12, false, pick(guesses))
-		if i == 0 {
+		if i == 0 && seed%4 < 2 {
 			_, err = project.Discard()
 			must(t, err)
+		} else if i == 0 {
+			approve(t, project)
+			_, _ = project.Undo("", nil) // Nothing may have been applied.
 		}
 		chat, err = LoadChat(project, chat.ID)
 		must(t, err)
@@ -47,7 +51,7 @@ func converseOn(t *testing.T, w *twin, seed uint64, runs [][]replay.Turn, guesse
 }
 
 func TestTwoSuchProjectsGiveTheSameRequestsInAChat(t *testing.T) {
-	forSeeds(t, 7000, 2, func(t *testing.T, seed uint64) string {
+	forSeeds(t, 7001, 2, func(t *testing.T, seed uint64) string {
 		a, b, guesses, runs := twins(t, seed, "")
 		requests := converseOn(t, a, seed, runs, guesses)
 		has(t, string(bytes.Join(requests, nil)), "The user mentions")

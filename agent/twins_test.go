@@ -277,24 +277,28 @@ func play(t *testing.T, w *twin, provider string, runs [][]replay.Turn, web *sit
 		if leak != nil {
 			s.author.say(leak(s, project.Root()))
 		}
-		// The user approves what the model did to files that both twins have.
-		review, err := project.Review()
-		must(t, err)
-		for _, c := range review.Changes {
-			for _, h := range c.Hunks {
-				if h.Accept(); h.Confirm || slices.Contains(closedFiles, c.To) ||
-					slices.Contains([]string{"ignored", "sub"}, c.To) {
-					h.Decline()
-				}
-			}
-		}
-		if _, err := review.Apply(nil); err != nil {
-			_, err = project.Discard()
-			must(t, err)
-		}
+		approve(t, project)
 	}
 	return slices.Concat(server.Requests(), reviewer.Requests(), assist(t, project, provider, runs[0][0].Text),
 		[][]byte{[]byte(web.take()), []byte(registry())})
+}
+
+// approve applies what the model did to files that both twins have, and declines the rest.
+func approve(t *testing.T, project *zones.Project) {
+	review, err := project.Review()
+	must(t, err)
+	for _, c := range review.Changes {
+		for _, h := range c.Hunks {
+			if h.Accept(); h.Confirm || slices.Contains(closedFiles, c.To) ||
+				slices.Contains([]string{"ignored", "sub"}, c.To) {
+				h.Decline()
+			}
+		}
+	}
+	if _, err := review.Apply(nil); err != nil {
+		_, err = project.Discard()
+		must(t, err)
+	}
 }
 
 // serve makes the calls of the runs over MCP, and returns the results.
