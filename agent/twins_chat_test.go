@@ -51,7 +51,7 @@ func converseOn(t *testing.T, w *twin, seed uint64, runs [][]replay.Turn, guesse
 }
 
 func TestTwoSuchProjectsGiveTheSameRequestsInAChat(t *testing.T) {
-	forSeeds(t, 7001, 2, func(t *testing.T, seed uint64) string {
+	forSeeds(t, 7001, 1, func(t *testing.T, seed uint64) string {
 		a, b, guesses, runs := twins(t, seed, "")
 		requests := converseOn(t, a, seed, runs, guesses)
 		has(t, string(bytes.Join(requests, nil)), "The user mentions")

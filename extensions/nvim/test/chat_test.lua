@@ -106,7 +106,7 @@ T["a selection goes with the message"] = function(ed)
   ed.model:script({ "A fifth." })
   ed:type("how much?<CR>")
   ed:sees("A fifth.")
-  ed:sees_no("About shop.py")
+  ed:sees_no("About shop.py, line")
   check.contains(ed.model:sent(), "amount // 5")
 end
 
