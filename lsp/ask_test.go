@@ -131,6 +131,7 @@ func TestARunOutlivesAnEditorThatGivesUpWaiting(t *testing.T) {
 	ed.view(uri) // The server has now read the cancellation.
 	close(gaveUp)
 	ed.hears("workspace/applyEdit", "fsum")
+	ed.hears("window/showMessage", "applied 1 hunk") // The editor has finished with the edit.
 }
 
 func TestAnApprovedEditGoesToTheBufferAndCanBeUndone(t *testing.T) {

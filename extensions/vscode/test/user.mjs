@@ -68,8 +68,14 @@ export class User {
     return eventually(async () => {
       await this.quickOpen(name);
       const label = this.box.locator(".label-name", { hasText: new RegExp(`^${name}$`) });
-      await label.first().click({ timeout: 5000 });
-      await focused.waitFor({ timeout: 5000 });
+      try {
+        await label.first().click({ timeout: 5000 });
+        await focused.waitFor({ timeout: 5000 });
+      } catch (error) {
+        // An open list hides the button that the next try starts with.
+        if (await this.box.isVisible()) await this.press("Escape");
+        throw error;
+      }
     });
   }
 
