@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	_ "embed"
 	"fmt"
 	"strings"
@@ -104,13 +103,16 @@ func (s *Session) Recall(typed ...string) error {
 // recall adds an earlier task to the author's conversation. The user's words pass the filter again.
 func (s *Session) recall(message Event, was memory) error {
 	screened, err := s.Screen(message.Text, alwaysMask)
-	file, fileErr := s.visible(message.Path)
-	if err := cmp.Or(err, fileErr); err != nil {
+	if err != nil {
 		return err
 	}
 	text := screened.String()
-	if file != "" && message.End > 0 {
-		text += fmt.Sprintf("\n\n(The user had selected lines %d-%d of %s.)", message.Start, message.End, file)
+	if message.End > 0 {
+		if file, err := s.visible(message.Path); err != nil {
+			return err
+		} else if file != "" {
+			text += fmt.Sprintf("\n\n(The user had selected lines %d-%d of %s.)", message.Start, message.End, file)
+		}
 	}
 	s.tasks = append(s.tasks, pastTask{Task{Text: screened}, was})
 	if was.Reply == "" {

@@ -192,9 +192,9 @@ func (r *run) call(c *conversation, call model.Call) (tools.Outcome, error) {
 		err = recordRefusal(r.journal, r.Outcome.Run, c.name, subject, outcome.Text)
 	case outcome.Failed:
 		r.report(Event{Kind: EventFailed, Tool: call.Name, Text: outcome.Text})
-	case err == nil && outcome.File != "":
+	case err == nil && file != "":
 		var rules string
-		rules, err = r.newRules(c, path.Dir(outcome.File))
+		rules, err = r.newRules(c, path.Dir(file))
 		outcome.Text += rules
 	}
 	return outcome, err

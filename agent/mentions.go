@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,10 +117,9 @@ func (s *Session) showSymbol(file, name string, missing error) (string, Event, e
 	return shown, event, nil
 }
 
-// openable returns a path that a model gave as the user's editor can open it, or "" if it cannot.
+// openable returns a path of the view, or "" if part of it is masked, since the user's editor has no such file.
 func openable(name string) string {
-	name = path.Clean(strings.TrimPrefix(name, zones.MirrorPath+"/"))
-	if !filepath.IsLocal(name) || name == "." || maskToken.MatchString(name) {
+	if maskToken.MatchString(name) {
 		return ""
 	}
 	return name

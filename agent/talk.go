@@ -94,12 +94,13 @@ func (t *Talk) memories() (memories []memory, err error) {
 // Follows reports whether t can take the next turn of chat. If not, OpenTalk gives one that can.
 func (t *Talk) Follows(chat Chat) bool {
 	same := func(e Event, task pastTask) bool { return e.Run == task.Run }
-	// A lock on lines that the user has pasted withdraws nothing from the view, unless the model has read their file.
-	if now, err := t.Screen(t.typed, alwaysMask); err != nil || now.String() != t.masked {
+	if t.id != chat.ID || t.chosenModel != chat.Model || t.configStamp != zones.Stamp(ConfigPath()) ||
+		!slices.EqualFunc(messagesIn(chat.Events), t.tasks, same) {
 		return false
 	}
-	return t.id == chat.ID && t.chosenModel == chat.Model && t.configStamp == zones.Stamp(ConfigPath()) &&
-		slices.EqualFunc(messagesIn(chat.Events), t.tasks, same)
+	// A lock on lines that the user has pasted withdraws nothing from the view, unless the model has read their file.
+	now, err := t.Screen(t.typed, alwaysMask)
+	return err == nil && now.String() == t.masked
 }
 
 // Turn is like Session.Run, for the next turn of chat. Its first event is the user's message, and GoBack can return

@@ -115,15 +115,12 @@ func (c *invocation) place(task *agent.Task, replaced agent.Event) {
 
 // within returns a path from the project's root, or "" if it is outside, and whether that is a file.
 func (w *workspace) within(path string) (name string, isFile bool) {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	name, err := filepath.Rel(w.Root(), path)
-	if err != nil || !filepath.IsLocal(name) {
+	name, err := w.Name(path)
+	if path == "" || err != nil { // To Name, an empty path is the root.
 		return "", false
 	}
 	info, err := os.Stat(path)
-	return filepath.ToSlash(name), err != nil || !info.IsDir()
+	return name, err != nil || !info.IsDir()
 }
 
 // record adds an event to a chat, and saves the chat often enough that little is lost if the server dies.
@@ -148,10 +145,7 @@ func (c *invocation) record(history *agent.Chat, e agent.Event) {
 func (c *invocation) rewind(ctx context.Context, history agent.Chat) (agent.Chat, error) {
 	c.reviews.applying.Lock()
 	defer c.reviews.applying.Unlock()
-	agrees := func(text string) bool {
-		answer, _ := c.askUser(ctx, question{Kind: "approve", Text: text, Choices: []string{"Yes", "No"}})
-		return answer == "Yes"
-	}
+	agrees := func(text string) bool { return c.approves(ctx, text) }
 	return agent.GoBack(c.Project, history, c.Turn, agrees, c.editBuffers)
 }
 

@@ -45,6 +45,12 @@ func (c *invocation) askUser(ctx context.Context, q question) (string, error) {
 	return result.Answer, nil
 }
 
+// approves asks a question, and reports whether the answer is yes.
+func (c *invocation) approves(ctx context.Context, text string) bool {
+	answer, _ := c.askUser(ctx, question{Kind: "approve", Text: text, Choices: []string{"Yes", "No"}})
+	return answer == "Yes"
+}
+
 // askPlainly asks with standard messages, which can offer choices but cannot take typed text.
 func (e *editor) askPlainly(ctx context.Context, q question) (string, error) {
 	if q.FreeText {
@@ -101,11 +107,8 @@ func (c *invocation) user(session *agent.Session, emit func(agent.Event)) agent.
 			}
 			return answer, answer != ""
 		},
-		Filter: func(context.Context, []zones.Finding) zones.Choice { return choice },
-		Approve: func(ctx context.Context, text string) bool {
-			answer, _ := c.askUser(ctx, question{Kind: "approve", Text: text, Choices: []string{"Yes", "No"}})
-			return answer == "Yes"
-		},
+		Filter:  func(context.Context, []zones.Finding) zones.Choice { return choice },
+		Approve: c.approves,
 		Choose: func(ctx context.Context, text string, choices []string) string {
 			answer, _ := c.askUser(ctx, question{Kind: "approve", Text: text, Choices: choices})
 			return answer

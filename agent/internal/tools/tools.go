@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -99,8 +100,6 @@ type Outcome struct {
 	Failed bool
 	// Refused is set when the guard turned an edit down.
 	Refused bool
-	// File is the path from the root of the file that the call read or changed, if it was about one.
-	File string
 }
 
 // Subject returns the path, pattern or command that a call is about, as the model wrote it.
@@ -113,13 +112,17 @@ func (b *Box) Subject(call model.Call) string {
 	return a.text(b.tools[i].params[0].name)
 }
 
-// Place returns the path of the one file that a call is about, as the model wrote it, and its first line, or 0.
+// Place returns the one file that a call is about, and its first line, or 0. The path is from the root, in the
+// view's spelling. It is "" if the call is about no single file in the project.
 func (b *Box) Place(call model.Call) (file string, line int) {
 	if i := b.index(call.Name); i >= 0 && b.tools[i].params[0] == pathParam {
 		a, _ := b.tools[i].parse(call.Arguments)
-		return a.text("path"), a.number("start_line")
+		file, line = path.Clean(strings.TrimPrefix(a.text("path"), zones.MirrorPath+"/")), a.number("start_line")
 	}
-	return "", 0
+	if file == "." || !filepath.IsLocal(file) {
+		file = ""
+	}
+	return file, line
 }
 
 // List returns what list_files answers for a folder.
@@ -151,13 +154,7 @@ func (b *Box) Call(ctx context.Context, call model.Call) (Outcome, error) {
 	} else if _, failed := errors.AsType[Failure](err); ok || failed {
 		return Outcome{Text: err.Error(), Failed: true}, nil
 	}
-	outcome := Outcome{Text: text}
-	if err == nil && b.tools[i].params[0] == pathParam {
-		if name := path.Clean(strings.TrimPrefix(a.text("path"), zones.MirrorPath+"/")); !path.IsAbs(name) {
-			outcome.File = name
-		}
-	}
-	return outcome, err
+	return Outcome{Text: text}, err
 }
 
 // A Failure is an error whose text is the answer for the model. The run goes on after it.
